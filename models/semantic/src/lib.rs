@@ -1,0 +1,39 @@
+//! What names mean: scopes, modules, members and call sites, and the types that follow from them by rule.
+//!
+//! Nothing here is learned. Only [`sources`] touches the disk.
+
+mod callers;
+mod declarations;
+mod expressions;
+mod guesses;
+mod imports;
+pub mod library;
+mod members;
+mod module;
+mod owners;
+mod paths;
+mod rules;
+mod scopes;
+mod shapes;
+pub mod sources;
+mod ty;
+mod workspace;
+mod written;
+
+pub use callers::{CallSite, Certainty};
+pub use guesses::{used_members, uses_of};
+pub use members::{Member, MemberKind, Members};
+pub use module::{Code, Module};
+pub use owners::{Side, defining_class, this_owner};
+pub use paths::Aliases;
+pub use rules::{Revealed, Rules};
+pub use scopes::{
+    Declaration, Meaning, declaration_of, is_local, is_parameter, references, resolve,
+};
+pub use shapes::{
+    accessed_name, argument, argument_of, assigned_value, assignment_to, function_name, parameters,
+    returned_values,
+};
+pub use ty::{Primitive, Type};
+pub use workspace::{Indexed, Workspace, World};
+pub use written::{Written, written_type};

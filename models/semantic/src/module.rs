@@ -1,0 +1,120 @@
+//! One parsed file, with tables that are built when first asked for.
+
+use std::{
+    iter,
+    sync::{Arc, OnceLock},
+};
+
+use phog_syntax::{Dialect, Node, NodeId, Symbol, Tree};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    owners::Attached,
+    scopes::{Declaration, Scopes},
+};
+
+/// A node that knows its file.
+pub type Code<'w> = Node<'w, Module>;
+
+pub struct Module {
+    path: Arc<str>,
+    dialect: Dialect,
+    tree: Arc<Tree>,
+    occurrences: OnceLock<Occurrences>,
+    scopes: OnceLock<Scopes>,
+    attached: OnceLock<Attached>,
+}
+
+/// For each value, the nodes that have it, chained from last to first. The root has no value, so it ends a chain.
+struct Occurrences {
+    last: FxHashMap<Symbol, NodeId>,
+    previous: Vec<NodeId>,
+}
+
+impl Module {
+    /// `path` separates folders with `/`. A buffer that is no file may have any other unique name.
+    pub fn new(path: Arc<str>, dialect: Dialect, tree: Arc<Tree>) -> Module {
+        Module {
+            path,
+            dialect,
+            tree,
+            occurrences: OnceLock::new(),
+            scopes: OnceLock::new(),
+            attached: OnceLock::new(),
+        }
+    }
+
+    pub fn path(&self) -> &Arc<str> {
+        &self.path
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    pub fn tree(&self) -> &Arc<Tree> {
+        &self.tree
+    }
+
+    pub fn root(&self) -> Code<'_> {
+        self.node(0)
+    }
+
+    pub fn node(&self, id: NodeId) -> Code<'_> {
+        Node::new(self, id)
+    }
+
+    /// The nodes with this value, from the last to the first.
+    pub fn occurrences(&self, value: Symbol) -> impl Iterator<Item = Code<'_>> {
+        let last = self.occurrence_table().last.get(&value).map(|&id| self.node(id));
+        iter::successors(last, |node| self.previous_occurrence(node.id()))
+    }
+
+    /// The nearest earlier node with the same value.
+    pub fn previous_occurrence(&self, id: NodeId) -> Option<Code<'_>> {
+        Some(self.occurrence_table().previous[id as usize])
+            .filter(|&id| id != 0)
+            .map(|id| self.node(id))
+    }
+
+    /// The declarations that `at` can see, shadowed ones included.
+    pub fn declarations_around(&self, at: NodeId) -> impl Iterator<Item = &Declaration> {
+        self.scopes().all().iter().filter(move |declaration| declaration.scope.contains(&at))
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = Code<'_>> {
+        self.attached().classes.iter().map(|&id| self.node(id))
+    }
+
+    pub(crate) fn scopes(&self) -> &Scopes {
+        self.scopes.get_or_init(|| Scopes::new(self))
+    }
+
+    pub(crate) fn attached(&self) -> &Attached {
+        self.attached.get_or_init(|| Attached::new(self))
+    }
+
+    fn occurrence_table(&self) -> &Occurrences {
+        self.occurrences.get_or_init(|| {
+            let mut last = FxHashMap::with_capacity_and_hasher(
+                self.tree.node_count() as usize / 16,
+                Default::default(),
+            );
+            let link = |node: Node| {
+                if node.value().is_some() {
+                    last.insert(node.value(), node.id()).unwrap_or(0)
+                } else {
+                    0
+                }
+            };
+            let previous = self.tree.root().and_descendants().map(link).collect();
+            Occurrences { last, previous }
+        })
+    }
+}
+
+impl AsRef<Tree> for Module {
+    fn as_ref(&self) -> &Tree {
+        &self.tree
+    }
+}

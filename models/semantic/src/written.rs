@@ -1,0 +1,318 @@
+//! Types as people write them: TypeScript annotations, JSDoc, and the entries of the library table.
+
+use std::ops::Range;
+
+use phog_syntax::{Kind, Role, Symbol, Tag, symbol};
+
+use crate::{
+    Code, Meaning, Primitive, Rules, Type, declaration_of, imports::imported_name, library,
+    resolve, rules::Question,
+};
+
+#[derive(Clone, Copy)]
+pub enum Written<'w> {
+    /// A type in the tree.
+    Annotation(Code<'w>),
+    Doc(&'w str),
+}
+
+/// Where the names in a type's text are looked up.
+pub(crate) enum Names<'a, 'w> {
+    Scope(Code<'w>),
+    /// With the values of `$0`, `$1`, … and of `$r`.
+    Library(&'a [Type<'w>], Option<Type<'w>>),
+}
+
+impl Written<'_> {
+    /// Where its text is, unless it is in a comment.
+    pub fn range(self) -> Option<Range<u32>> {
+        match self {
+            Written::Annotation(node) => Some(node.range()),
+            Written::Doc(_) => None,
+        }
+    }
+}
+
+/// What is written for a parameter, declarator, field, pair, assignment or cast, or for what a function returns.
+pub fn written_type(declaration: Code<'_>) -> Option<Written<'_>> {
+    if declaration.kind() == Kind::Cast {
+        let ty = declaration
+            .child_of_kind(Kind::TypeArguments)
+            .and_then(Code::first_child)
+            .or_else(|| declaration.children().nth(1));
+        return ty.map(Written::Annotation);
+    }
+    if let Some(annotation) = declaration.child(Role::Type) {
+        return Some(Written::Annotation(if annotation.kind() == Kind::Annotation {
+            annotation.first_child()?
+        } else {
+            annotation
+        }));
+    }
+    let tag = |node, tag, name| {
+        docs_of(node)
+            .iter()
+            .find(|doc| doc.tag == tag && doc.name == name)
+            .map(|doc| Written::Doc(&doc.written))
+    };
+    match declaration.kind() {
+        Kind::Parameter => tag(declaration, Tag::Type, Symbol::NONE).or_else(|| {
+            let name = declaration
+                .child_of_kind(Kind::Rest)
+                .and_then(Code::first_child)
+                .or(declaration.child(Role::Name))?;
+            tag(declaration.ancestors().nth(1)?, Tag::Param, name.value())
+        }),
+        kind if kind.is_function() => tag(declaration, Tag::Returns, Symbol::NONE),
+        _ => tag(declaration, Tag::Type, Symbol::NONE),
+    }
+}
+
+/// The JSDoc of a node, which may stand before the statement that holds it.
+fn docs_of(node: Code<'_>) -> &[phog_syntax::DocTag] {
+    use Kind::*;
+    let holders = node.ancestors().take_while(|holder| {
+        matches!(
+            holder.kind(),
+            Declarator | Const | Let | Var | Export | Assign | ExpressionStatement | Pair | Field
+        )
+    });
+    // Of `const a = …, b = …`, only `a` has the statement's comment.
+    let mut chain = std::iter::once(node).chain(holders);
+    let holder = chain.find(|holder| {
+        !holder.doc_tags().is_empty()
+            || holder.kind() == Declarator && holder.previous_sibling().is_some()
+    });
+    holder.map_or(&[], Code::doc_tags)
+}
+
+impl<'w> Rules<'w> {
+    /// The type that is written for a declaration, if that is revealed.
+    pub fn declared_type(&mut self, declaration: Code<'w>) -> Option<Type<'w>> {
+        Some(match self.revealed.shows(declaration).then(|| written_type(declaration))?? {
+            Written::Annotation(node) => self.denoted_type(node),
+            Written::Doc(text) => self.read_type(text, &Names::Scope(declaration)),
+        })
+    }
+
+    /// The type that a type node stands for, or the declaration or export of a type.
+    pub(crate) fn denoted_type(&mut self, node: Code<'w>) -> Type<'w> {
+        self.remember(Question::Denoted, node, |rules| rules.denotation(node))
+    }
+
+    fn denotation(&mut self, node: Code<'w>) -> Option<Type<'w>> {
+        use Kind::*;
+        Some(match node.kind() {
+            TypeName | Identifier if node.parent_if(ExportSpecifier).is_none() => {
+                self.named_type(node.value().as_str(), Vec::new(), node)?
+            }
+            GenericType => {
+                let arguments = node
+                    .last_child()?
+                    .children()
+                    .map(|argument| self.denoted_type(argument))
+                    .collect();
+                let name = node.first_child()?;
+                if name.kind() == TypeName {
+                    self.named_type(name.value().as_str(), arguments, node)?
+                } else {
+                    self.denoted_type(name)
+                }
+            }
+            QualifiedType => {
+                let namespace = self.type_of(node.first_child()?);
+                self.exported_type(&namespace, node.name())?
+            }
+            ArrayType => Type::array(self.denoted_type(node.first_child()?)),
+            TupleType => Type::library("Array"),
+            UnionType | IntersectionType => {
+                node.children().map(|part| self.denoted_type(part)).collect()
+            }
+            FunctionType => Type::Function(node),
+            ObjectType | Interface => Type::Shape(node),
+            Class | ClassDeclaration => Type::Instance(node),
+            LiteralType | TypeQuery => self.type_of(node.first_child()?),
+            TypePredicate => Type::BOOLEAN,
+            TypeAssertion => Type::Void,
+            ThisType => Type::Instance(node.ancestors().find(|outer| outer.kind().is_class())?),
+            Enum => node
+                .child(Role::Body)?
+                .first_child()?
+                .child(Role::Value)
+                .map_or(Type::NUMBER, |value| self.type_of(value)),
+            TypeAlias => self.denoted_type(node.child(Role::Value)?),
+            TypeParameter => self.denoted_type(node.children().nth(1)?.first_child()?),
+            Binding => self.denoted_type(declaration_of(node)),
+            Key | Identifier => self.denoted_type(node.parent()?),
+            ImportClause | ImportSpecifier | ExportSpecifier => match imported_name(node) {
+                Some((source, name)) => {
+                    let module = self.imported(source);
+                    self.exported_type(&module, name?)?
+                }
+                None => self.named_type(node.first_child()?.value().as_str(), Vec::new(), node)?,
+            },
+            _ => return None,
+        })
+    }
+
+    fn exported_type(&mut self, module: &Type<'w>, name: Symbol) -> Option<Type<'w>> {
+        let definitions =
+            self.members_named(module, name).into_iter().filter_map(|member| member.definition);
+        definitions.map(|definition| self.denoted_type(definition)).find(Type::is_known).or_else(
+            || {
+                let value = if name == symbol!("default") {
+                    module.clone()
+                } else {
+                    self.member_type(module, name)
+                };
+                Some(if matches!(value, Type::Primitive(_)) {
+                    value
+                } else {
+                    self.instance_of(&value)
+                })
+                .filter(Type::is_known)
+            },
+        )
+    }
+
+    fn named_type(
+        &mut self,
+        name: &str,
+        mut arguments: Vec<Type<'w>>,
+        at: Code<'w>,
+    ) -> Option<Type<'w>> {
+        if let Some(basic) = basic_type(name) {
+            return Some(basic);
+        }
+        let symbol = Symbol::new(name);
+        if let Some(binding) = resolve(at, symbol, Meaning::Type) {
+            return Some(self.denoted_type(binding));
+        }
+        // In JSDoc a value that holds a class names it, and a comment may define a name.
+        if let Some(binding) = resolve(at, symbol, Meaning::Value) {
+            let class = self.type_of(binding);
+            return Some(self.instance_of(&class));
+        }
+        let mut tags = at.owner().tree().comments().iter().flat_map(|comment| comment.tags());
+        if let Some(typedef) = tags.find(|doc| doc.tag == Tag::Typedef && doc.name == symbol) {
+            return Some(self.read_type(&typedef.written, &Names::Scope(at)));
+        }
+        match name {
+            "Partial" | "Readonly" | "Required" | "NonNullable" | "Omit" | "Pick" => {
+                arguments.drain(..).next()
+            }
+            "Record" => Some(Type::Library("Record", arguments.into())),
+            "String" | "Number" | "Boolean" => basic_type(&name.to_lowercase()),
+            "object" => Some(Type::library("Object")),
+            "function" => Some(Type::library("Function")),
+            "array" => Some(Type::library("Array")),
+            _ => Some(Type::Library(
+                library::owner_named(name.trim_start_matches("Readonly"))?,
+                arguments.into(),
+            )),
+        }
+    }
+
+    /// Reads a type from JSDoc or from the library table.
+    pub(crate) fn read_type(&mut self, text: &'w str, names: &Names<'_, 'w>) -> Type<'w> {
+        let ty = match names {
+            Names::Library(..) => self.read_union(text, names),
+            // Unlike the table, a comment may nest without end or refer to itself.
+            Names::Scope(_) => self.step(|rules| rules.read_union(text.trim(), names)).flatten(),
+        };
+        ty.unwrap_or(Type::Unknown)
+    }
+
+    fn read_union(&mut self, text: &'w str, names: &Names<'_, 'w>) -> Option<Type<'w>> {
+        if signature_parts(text).is_some() {
+            return Some(match names {
+                Names::Library(arguments, _) => Type::Builtin(text, (*arguments).into()),
+                Names::Scope(_) => Type::library("Function"),
+            });
+        }
+        if split_outside_brackets(text, '|').nth(1).is_some() {
+            return Some(
+                split_outside_brackets(text, '|')
+                    .filter(|part| !part.is_empty())
+                    .map(|part| self.read_type(part, names))
+                    .collect(),
+            );
+        }
+        let text = text
+            .trim_start_matches(['?', '!'])
+            .trim_end_matches(['=', '?', '!'])
+            .trim_start_matches("readonly ");
+        if let Some(element) = text.strip_suffix("[]").or(text.strip_prefix("...")) {
+            return Some(Type::array(self.read_type(element, names)));
+        }
+        match text.chars().next()? {
+            '(' => return Some(self.read_type(text[1..].strip_suffix(')')?, names)),
+            '{' => return Some(Type::library("Object")),
+            '[' => return Some(Type::library("Array")),
+            '"' | '\'' | '`' => return Some(Type::STRING),
+            '0'..='9' | '-' => return Some(Type::NUMBER),
+            _ => {}
+        }
+        let (name, arguments) =
+            text.strip_suffix('>').and_then(|text| text.split_once('<')).unwrap_or((text, ""));
+        let arguments: Vec<_> = split_outside_brackets(arguments, ',')
+            .map(|argument| self.read_type(argument, names))
+            .collect();
+        match names {
+            Names::Library(_, mapped) if name == "$r" => mapped.clone(),
+            Names::Library(own, _) if name.starts_with('$') => {
+                own.get(name[1..].parse::<usize>().ok()?).cloned()
+            }
+            Names::Library(..) => {
+                basic_type(name).or_else(|| Some(Type::Library(name, arguments.into())))
+            }
+            &Names::Scope(at) => match name
+                .strip_prefix("import(")
+                .and_then(|rest| rest.split_once(')'))
+            {
+                Some((specifier, export)) => {
+                    let module =
+                        self.module_named(at.owner(), specifier.trim_matches(['"', '\'']))?;
+                    self.exported_type(
+                        &module,
+                        export.strip_prefix('.').map_or(symbol!("default"), Symbol::new),
+                    )
+                }
+                None => {
+                    self.named_type(name.split('(').next()?.trim_end_matches('.'), arguments, at)
+                }
+            },
+        }
+    }
+}
+
+fn basic_type<'w>(name: &str) -> Option<Type<'w>> {
+    match name {
+        "void" | "null" | "undefined" => Some(Type::Void),
+        "true" | "false" => Some(Type::BOOLEAN),
+        "any" | "unknown" | "never" | "*" | "this" => Some(Type::Unknown),
+        _ => Primitive::named(name).map(Type::Primitive),
+    }
+}
+
+/// The parameters and the result of `(a,b)=>c`.
+pub(crate) fn signature_parts(text: &str) -> Option<(impl Iterator<Item = &str>, &str)> {
+    let head = split_outside_brackets(text, '=').next()?;
+    let result = text[head.len()..].trim_start().strip_prefix("=>")?;
+    Some((split_outside_brackets(head.strip_prefix('(')?.strip_suffix(')')?, ','), result))
+}
+
+fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut depth, mut previous) = (0, ' ');
+    let is_separator = move |char: char| {
+        match char {
+            '(' | '<' | '[' | '{' => depth += 1,
+            '>' if previous == '=' => {}
+            ')' | '>' | ']' | '}' => depth -= 1,
+            _ => {}
+        }
+        previous = char;
+        char == separator && depth == 0
+    };
+    text.split_terminator(is_separator).map(str::trim)
+}

@@ -1,0 +1,88 @@
+//! Comments, and the tags of JSDoc comments that state a type.
+
+use std::{ops::Range, sync::Arc};
+
+use crate::{Symbol, is_word_char};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comment {
+    pub range: Range<u32>,
+    /// The length of the white space after it.
+    pub(crate) gap: u32,
+    tags: Option<Arc<[DocTag]>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    Param,
+    Returns,
+    Type,
+    Typedef,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DocTag {
+    pub tag: Tag,
+    /// The parameter or type that it names.
+    pub name: Symbol,
+    /// The text between the braces.
+    pub written: Box<str>,
+}
+
+impl Comment {
+    pub(crate) fn new(text: &str, range: Range<usize>) -> Comment {
+        let (body, after) = (&text[range.clone()], &text[range.end..]);
+        let tags: Vec<DocTag> = match body.strip_prefix("/**") {
+            Some(doc) => {
+                doc.match_indices('@').filter_map(|(at, _)| DocTag::parse(&doc[at + 1..])).collect()
+            }
+            None => Vec::new(),
+        };
+        Comment {
+            range: range.start as u32..range.end as u32,
+            gap: (after.len() - after.trim_start().len()) as u32,
+            tags: (!tags.is_empty()).then(|| tags.into()),
+        }
+    }
+
+    pub fn tags(&self) -> &[DocTag] {
+        self.tags.as_deref().unwrap_or_default()
+    }
+}
+
+impl DocTag {
+    /// Reads what follows an `@`.
+    fn parse(text: &str) -> Option<DocTag> {
+        let (head, rest) = text.split_at(text.find(['{', '@'])?);
+        let rest = rest.strip_prefix('{')?;
+        let mut words = head.split_whitespace();
+        let tag = match words.next()? {
+            "param" | "arg" | "argument" => Tag::Param,
+            "returns" | "return" => Tag::Returns,
+            "type" => Tag::Type,
+            "typedef" => Tag::Typedef,
+            _ => return None,
+        };
+        // TypeScript also takes `@param name {type}`; after more words, the brace is prose.
+        let early_name = words.next();
+        if early_name.is_some() && (tag != Tag::Param || words.next().is_some()) {
+            return None;
+        }
+        let mut depth = 1;
+        let close = rest.find(|char| {
+            depth += i32::from(char == '{') - i32::from(char == '}');
+            depth == 0
+        })?;
+        let (written, after) = (&rest[..close], &rest[close + 1..]);
+        let name = match tag {
+            Tag::Param | Tag::Typedef => {
+                let from_name = early_name
+                    .unwrap_or(after)
+                    .trim_start_matches(|char: char| char.is_whitespace() || "[*".contains(char));
+                Symbol::new(from_name.split(|char| !is_word_char(char) && char != '.').next()?)
+            }
+            Tag::Returns | Tag::Type => Symbol::NONE,
+        };
+        Some(DocTag { tag, name, written: written.trim().into() })
+    }
+}

@@ -1,0 +1,19 @@
+//! Text, incremental parsing, and the flat syntax tree that every other layer reads.
+//!
+//! This is the only crate that knows tree-sitter.
+
+mod comment;
+mod grammar;
+mod kind;
+mod lower;
+mod parser;
+mod symbol;
+mod text;
+mod tree;
+
+pub use comment::{Comment, DocTag, Tag};
+pub use kind::{Flags, Kind, Role};
+pub use parser::{Dialect, MAX_DEPTH, MAX_FILE_BYTES, ParseError, Parser};
+pub use symbol::{Symbol, hash, is_word_char, mix, sub_words};
+pub use text::{Encoding, LineIndex, Position, Text};
+pub use tree::{Node, NodeId, Tree};
