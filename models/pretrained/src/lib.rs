@@ -1,1 +1,6 @@
+//! The shipped models, embedded in the binary. Each has its card beside it.
 
+use phog_store::Aligned;
+
+pub static COMPLETION: &Aligned<[u8]> = &Aligned(*include_bytes!("../completion.model"));
+pub static TYPES: &Aligned<[u8]> = &Aligned(*include_bytes!("../types.model"));

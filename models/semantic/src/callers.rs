@@ -11,8 +11,6 @@ use crate::{
 
 const MOST_CALLERS: usize = 8;
 const MOST_EXAMINED: usize = 20;
-const BUILT_IN_OWNERS: [&str; 8] =
-    ["Array", "String", "Map", "Set", "Promise", "Function", "Node", "events.EventEmitter"];
 
 #[derive(Clone, Copy)]
 pub struct CallSite<'w> {
@@ -111,9 +109,7 @@ impl<'w> Rules<'w> {
 
     fn certainty_by_name(&self, name: Code<'w>) -> Certainty {
         let class = defining_class(name);
-        let is_built_in = BUILT_IN_OWNERS
-            .iter()
-            .any(|owner| library::entries(owner, name.value().as_str()).next().is_some());
+        let is_built_in = library::is_method_name(name.value().as_str());
         let is_shared = is_built_in
             || self
                 .world

@@ -36,4 +36,4 @@ pub use shapes::{
 };
 pub use ty::{Primitive, Type};
 pub use workspace::{Indexed, Workspace, World};
-pub use written::{Written, written_type};
+pub use written::{Written, has_function_type, written_type};

@@ -38,6 +38,15 @@ pub fn members(owner: &str, prefix: &str) -> impl Iterator<Item = Entry> {
     all.filter(|entry| !entry.name.starts_with(':'))
 }
 
+/// Whether one of the commonest built-in types has a method of this name.
+pub fn is_method_name(name: &str) -> bool {
+    let owners =
+        ["Array", "String", "Map", "Set", "Promise", "Function", "Node", "events.EventEmitter"];
+    owners
+        .into_iter()
+        .any(|owner| entries(owner, name).any(|entry| entry.kind == MemberKind::Method))
+}
+
 /// The entries from the first that is not before `(owner, name)`.
 fn entries_from(owner: &str, name: &str) -> impl Iterator<Item = Entry> + use<> {
     let bytes = TABLE.as_bytes();

@@ -48,10 +48,10 @@ pub fn key_of(path: &Path) -> Arc<str> {
     path.to_string_lossy().replace(path::MAIN_SEPARATOR, "/").into()
 }
 
-/// Lists a folder to the given depth, leaving out what git ignores, hidden and installed files, bundles, and links.
-pub fn list(root: &Path, depth: Option<usize>) -> Listing {
+/// Lists a folder, leaving out what git ignores, hidden and installed files, bundles, and links.
+pub fn list(root: &Path) -> Listing {
     let mut walk = WalkBuilder::new(root);
-    walk.require_git(false).max_depth(depth).sort_by_file_name(Ord::cmp);
+    walk.require_git(false).sort_by_file_name(Ord::cmp);
     walk.filter_entry(|entry| {
         entry.file_name().to_str().is_some_and(|name| !SKIPPED_FOLDERS.contains(&name))
     });

@@ -316,3 +316,8 @@ fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &
     };
     text.split_terminator(is_separator).map(str::trim)
 }
+
+/// Whether a function's JSDoc types it as a whole, with `@type`.
+pub fn has_function_type(function: Code) -> bool {
+    docs_of(function).iter().any(|doc| doc.tag == Tag::Type)
+}

@@ -68,6 +68,14 @@ pub fn multiply(left: MatrixRef, right: MatrixRef, bias: Option<&[f32]>) -> Vec<
     product
 }
 
+/// Turns scores into shares that sum to one.
+pub fn softmax(scores: &mut [f32]) {
+    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+    scores.iter_mut().for_each(|score| *score = (*score - highest).exp());
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -135,6 +135,12 @@ impl Lowering<'_> {
                     return None;
                 }
                 let declares = self.declares(&outer, role);
+                let (kind, role) =
+                    if role == Role::Property && self.split_dangling_access(outer.parent) {
+                        (Kind::Identifier, Role::None)
+                    } else {
+                        (kind, role)
+                    };
                 let kind = if after_dot && matches!(kind, Kind::Identifier | Kind::Key) {
                     Kind::Property
                 } else {
@@ -157,7 +163,7 @@ impl Lowering<'_> {
             }
             Rule::Shorthand(pair) => self.push_shorthand(pair, &outer, range),
             Rule::Bracket if parent_kind == Kind::Error => {
-                drop(self.push(Kind::Bracket, Role::None, outer.parent, range))
+                self.push(Kind::Bracket, Role::None, outer.parent, range);
             }
             _ if matches!(
                 parent_kind,
@@ -193,6 +199,17 @@ impl Lowering<'_> {
             self.nodes[id].size = (self.nodes.len() - id) as u32;
             id -= self.nodes[id].up as usize;
         }
+    }
+
+    /// The parser reads `a.; b` as `a.b` with a stray semicolon. It is two expressions, and `b` is a name.
+    fn split_dangling_access(&mut self, access: usize) -> bool {
+        let last = self.nodes.len() - 1;
+        let is_dangling =
+            self.nodes[last].kind == Kind::Error && last - self.nodes[last].up as usize == access;
+        if is_dangling {
+            self.nodes[access].kind = Kind::Sequence;
+        }
+        is_dangling
     }
 
     /// Whether names in this position are declared.

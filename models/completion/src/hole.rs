@@ -1,0 +1,92 @@
+//! Finds the node that the cursor is in, in text that is half written.
+
+use std::{ops::Range, sync::Arc};
+
+use phog_syntax::{Flags, Kind, Node, NodeId, ParseError, Parser, Tree, is_word_char};
+
+/// Stands for the word at the cursor. Without it, `user.` takes the next line's first word as its property, and a
+/// name that starts like a keyword parses as one. With it, the tree stays the same while that word is typed.
+pub const PLACEHOLDER: &str = "$phog";
+
+pub struct Hole {
+    /// The tree of the text with the placeholder. Its offsets hold for the real text up to `typed.start`.
+    pub tree: Arc<Tree>,
+    pub node: NodeId,
+    /// The start of the word, or string, up to the cursor.
+    pub typed: Range<u32>,
+}
+
+impl Hole {
+    /// `None` where nothing is completed: in a comment, a number, a regular expression or plain text.
+    pub fn at(parser: &mut Parser, text: &str, cursor: u32) -> Result<Option<Hole>, ParseError> {
+        let (before, after) = text.split_at(cursor as usize);
+        let (head, tail) =
+            (before.trim_end_matches(is_word_char), after.trim_start_matches(is_word_char));
+        let start = head.len() as u32;
+        let with = |closers: &str, offset: usize| {
+            [head, PLACEHOLDER, &tail[..offset], closers, &tail[offset..]].concat()
+        };
+
+        let mut tree = parser.parse(&with("", 0))?;
+        if tree.comment_at(start).is_some() {
+            return Ok(None);
+        }
+        if let Some((closers, error_end)) = unclosed(&tree, start) {
+            let after_error = (error_end as usize).saturating_sub(head.len() + PLACEHOLDER.len());
+            let on_line = closers.trim_end_matches('}');
+            for (closers, offset) in
+                [(on_line, 0), ("}", 0), ("/>", 0), (&closers, after_error), (&closers, 0)]
+            {
+                let repaired = parser.parse(&with(closers, offset))?;
+                if unclosed(&repaired, start).is_none() {
+                    tree = repaired;
+                    break;
+                }
+            }
+        }
+
+        let mut node = Node::new(&*tree, tree.node_at(start));
+        if node.has(Flags::IMPLIED) {
+            node = node.ancestors().find_map(|pair| pair.child_of_kind(Kind::Key)).unwrap_or(node);
+        }
+        let is_number = before[head.len()..].starts_with(|char: char| char.is_ascii_digit())
+            || follows_whole_number(head);
+        let typed = match node.kind() {
+            Kind::String => node.range().start + 1..cursor,
+            Kind::Identifier | Kind::Property | Kind::Key | Kind::TypeName if !is_number => {
+                start..cursor
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Hole { node: node.id(), typed, tree }))
+    }
+}
+
+/// Whether the text ends like `12.`.
+fn follows_whole_number(text: &str) -> bool {
+    text.strip_suffix('.').is_some_and(|rest| {
+        rest[rest.trim_end_matches(is_word_char).len()..]
+            .starts_with(|char: char| char.is_ascii_digit())
+    })
+}
+
+/// If the text at `offset` is part of a syntax error: what would close the brackets open there, and where the error ends.
+fn unclosed(tree: &Tree, offset: u32) -> Option<(String, u32)> {
+    let error = Node::new(tree, tree.node_at(offset))
+        .and_ancestors()
+        .filter(|node| node.kind() == Kind::Error)
+        .last()?;
+    let mut open = Vec::new();
+    for bracket in error
+        .and_descendants()
+        .filter(|node| node.kind() == Kind::Bracket && node.range().start < offset)
+    {
+        match bracket.value().as_str() {
+            "(" => open.push(')'),
+            "[" => open.push(']'),
+            "{" | "${" => open.push('}'),
+            _ => drop(open.pop()),
+        }
+    }
+    Some((open.iter().rev().collect(), error.range().end))
+}

@@ -1,0 +1,206 @@
+//! Which labels are offered at all.
+
+use phog_semantic::{MemberKind, library};
+use phog_syntax::{Kind, Role, Symbol, is_word_char};
+use rustc_hash::FxHashSet;
+
+use super::{
+    Candidate, Facts, ItemKind, Match, Query, counted::Counted, keywords, meaning::Meanings,
+};
+use crate::{CompletionModel, Contexts, PLACEHOLDER, view::Slot};
+
+/// How many labels are taken on the word of the counts alone, and of classes that the receiver may be of.
+const FROM_COUNTS: usize = 70;
+const FROM_GUESSES: usize = 80;
+const LEAST_SHARE: f32 = 0.002;
+
+struct Gathered<'q> {
+    typed: &'q str,
+    slot: Slot,
+    seen: FxHashSet<Symbol>,
+    list: Vec<Candidate>,
+}
+
+pub(super) fn gather(
+    model: &CompletionModel,
+    query: &Query,
+    slot: Slot,
+    meanings: &Meanings,
+    counted: &Counted,
+) -> Vec<Candidate> {
+    let mut gathered =
+        Gathered { typed: query.typed, slot, seen: FxHashSet::default(), list: Vec::new() };
+    let is_member_slot = slot == Slot::Member;
+    for member in &meanings.members.list {
+        gathered.add(
+            member.name,
+            member.name.as_str(),
+            member.kind.into(),
+            is_member_slot && meanings.members.is_whole,
+        );
+    }
+    // What the user has already used on this receiver is no invention, whatever the rules know.
+    for &name in meanings.used.iter().filter(|_| is_member_slot) {
+        let kind = if name.parent().is_some_and(|access| access.role() == Role::Callee) {
+            ItemKind::Method
+        } else {
+            ItemKind::Property
+        };
+        gathered.add(
+            name.value(),
+            name.value().as_str(),
+            kind,
+            meanings.members.is_whole && name.id() < query.hole.id(),
+        );
+    }
+    for visible in meanings
+        .scope
+        .iter()
+        .filter(|_| !matches!(slot, Slot::Member | Slot::Text) && meanings.takes_names)
+    {
+        gathered.add(
+            visible.binding.value(),
+            visible.binding.value().as_str(),
+            visible.kind,
+            false,
+        );
+    }
+    for keyword in keywords::at(query.hole, slot) {
+        gathered.add(Symbol::new(keyword), keyword, ItemKind::Keyword, false);
+    }
+    let most = gathered.list.len() + FROM_GUESSES;
+    for member in &meanings.guessed {
+        if gathered.list.len() < most {
+            gathered.add(member.name, member.name.as_str(), member.kind.into(), false);
+        }
+    }
+
+    // Where names must be in scope, the counts only add those that no scope declares.
+    let needs_scope = matches!(slot, Slot::Name | Slot::Type | Slot::Tag);
+    let [shipped, workspace, _] = counted.layers();
+    let key =
+        if needs_scope { Contexts::of_free_names(slot) } else { Contexts::of_slot(slot) }.keys[0];
+    let buckets = [
+        workspace.bucket(key),
+        shipped.bucket(key).filter(|_| !matches!(slot, Slot::Name | Slot::Type)),
+    ];
+    let share = |label| {
+        buckets.iter().flatten().map(|bucket| bucket.weight(label) * bucket.scale).sum::<f32>()
+    };
+    let is_global = |text: &str| match slot {
+        Slot::Type => library::owner_named(text).is_some(),
+        _ => library::entries(library::GLOBALS, text).next().is_some(),
+    };
+
+    let mut scores = counted.likely(LEAST_SHARE);
+    let keys = workspace
+        .bucket(Contexts::of_slot(Slot::Key).keys[0])
+        .filter(|_| is_member_slot && !meanings.members.is_whole);
+    for initial in Match::initials(query.typed) {
+        let globals = library::members(library::GLOBALS, &initial)
+            .filter(|_| matches!(slot, Slot::Name | Slot::Type) && query.typed.len() > 1);
+        let globals = globals
+            .filter(|entry| entry.name.starts_with(query.typed))
+            .map(|entry| (Symbol::new(entry.name), 1e-9));
+        let known =
+            query.workspace.starting_with(&initial).chain(model.names.starting_with(&initial));
+        let known = known.filter(|(_, text)| Match::of(query.typed, text).is_some());
+        let known = known.map(|(label, _)| {
+            (label, share(label) + keys.map_or(0.0, |keys| 0.5 * keys.weight(label) * keys.scale))
+        });
+        for (label, score) in known.chain(globals).filter(|&(_, score)| score > 0.0) {
+            *scores.entry(label).or_default() += score;
+        }
+    }
+    let text_of = |label: Symbol| {
+        Some(label.as_str()).filter(|text| !text.is_empty()).or_else(|| model.names.text(label))
+    };
+    let mut ranked: Vec<_> =
+        scores.into_iter().filter(|(label, _)| !gathered.seen.contains(label)).collect();
+    ranked.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
+    let mut matching: Vec<_> = ranked
+        .into_iter()
+        .filter_map(|(label, _)| {
+            text_of(label).and_then(|text| Some((label, text, Match::of(query.typed, text)?)))
+        })
+        .take(4 * FROM_COUNTS)
+        .collect();
+    matching.sort_by_key(|&(.., matching)| matching != Match::Exact);
+
+    let most = gathered.list.len() + FROM_COUNTS;
+    for (label, text, _) in matching {
+        if gathered.list.len() == most {
+            break;
+        } else if !needs_scope
+            || share(label) > 0.0
+            || meanings.is_free_here(label)
+            || is_global(text)
+        {
+            gathered.add(label, text, guess_kind(query, slot, label, text), false);
+        }
+    }
+    gathered.list
+}
+
+impl Gathered<'_> {
+    fn add(&mut self, label: Symbol, text: &'static str, kind: ItemKind, is_certain: bool) {
+        let Some(matching) = Match::of(self.typed, text) else { return };
+        let is_writable = match self.slot {
+            Slot::Text => !text.contains(['"', '\'', '\n', '\r']),
+            // JSX allows a dash in a name.
+            Slot::Key | Slot::Tag => text.chars().all(|char| is_word_char(char) || char == '-'),
+            _ => {
+                text.chars().all(is_word_char)
+                    && !text.starts_with(|first: char| first.is_ascii_digit())
+            }
+        };
+        if is_writable && !text.is_empty() && !text.contains(PLACEHOLDER) && self.seen.insert(label)
+        {
+            self.list.push(Candidate {
+                label,
+                text,
+                kind,
+                matching,
+                is_certain,
+                probability: 0.0,
+                facts: Facts::default(),
+            });
+        }
+    }
+}
+
+impl From<MemberKind> for ItemKind {
+    fn from(kind: MemberKind) -> ItemKind {
+        match kind {
+            MemberKind::Method => ItemKind::Method,
+            MemberKind::Property => ItemKind::Property,
+            MemberKind::Class => ItemKind::Class,
+        }
+    }
+}
+
+/// The kind of a label that only the counts know.
+fn guess_kind(query: &Query, slot: Slot, label: Symbol, text: &str) -> ItemKind {
+    let global = || library::entries(library::GLOBALS, text).next().map(|entry| entry.kind);
+    match slot {
+        Slot::Text => ItemKind::Text,
+        Slot::Key => ItemKind::Property,
+        Slot::Type => ItemKind::Interface,
+        Slot::Tag => ItemKind::Class,
+        Slot::Name if global() == Some(MemberKind::Class) => ItemKind::Class,
+        Slot::Name if global() == Some(MemberKind::Method) => ItemKind::Function,
+        Slot::Name => ItemKind::Variable,
+        Slot::Member => {
+            let access = query
+                .world
+                .mentions(label, query.world.current)
+                .take(8)
+                .find_map(|mention| mention.parent_if(Kind::Member));
+            let is_called = access.map_or_else(
+                || library::is_method_name(text),
+                |access| access.role() == Role::Callee,
+            );
+            if is_called { ItemKind::Method } else { ItemKind::Property }
+        }
+    }
+}

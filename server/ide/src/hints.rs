@@ -1,0 +1,194 @@
+//! Type hints, and the places where phog abstains.
+
+use std::{hash::BuildHasher, ops::Range};
+
+use phog_semantic::{Revealed, Rules, World, function_name};
+use phog_syntax::ParseError;
+use phog_types::{
+    Prediction, Tier,
+    graph::{self, Graph, Origins},
+    label,
+    place::{Place, PlaceKind},
+};
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+use serde::Serialize;
+
+use crate::Snapshot;
+
+/// Between batches the index may change, and a cancelled request stops.
+const BATCH: usize = 64;
+/// So many graphs go through the network together.
+const CHUNK: usize = 8;
+const MOST_REMEMBERED: usize = 20_000;
+const LEAST_GUESS: f32 = 0.02;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HintOptions {
+    /// The last tier that is shown.
+    pub tier: Tier,
+    pub parameters: bool,
+    pub returns: bool,
+    pub variables: bool,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Hint {
+    /// Where the label goes.
+    #[serde(skip)]
+    pub offset: u32,
+    pub place: PlaceKind,
+    /// Empty for a function without a name.
+    pub name: &'static str,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Verdict {
+    Answer {
+        #[serde(rename = "type")]
+        ty: String,
+        tier: Tier,
+        confidence: f32,
+    },
+    /// With the leading choices and their probabilities. `None` is a type that phog has no name for.
+    Abstention { candidates: Vec<(Option<String>, f32)> },
+}
+
+impl Default for HintOptions {
+    fn default() -> Self {
+        HintOptions { tier: Tier::Likely, parameters: true, returns: true, variables: true }
+    }
+}
+
+impl Verdict {
+    /// `: T` for a robust answer, and `: ~T` for a likely one.
+    pub fn label(&self) -> Option<String> {
+        let Verdict::Answer { ty, tier, .. } = self else { return None };
+        Some(format!(": {}{ty}", if *tier == Tier::Likely { "~" } else { "" }))
+    }
+}
+
+impl Snapshot<'_> {
+    /// The hints and abstentions whose places are in `range`, both ends included, in the order of the text.
+    /// Stops early once `is_wanted` turns false.
+    pub fn hints(
+        &self,
+        range: Range<u32>,
+        options: HintOptions,
+        is_wanted: impl Fn() -> bool,
+    ) -> Result<Vec<Hint>, ParseError> {
+        let module = self.file.module(self.text)?;
+        let shows = |kind| {
+            [
+                (PlaceKind::Parameter, options.parameters),
+                (PlaceKind::Return, options.returns),
+                (PlaceKind::Variable, options.variables),
+            ]
+            .contains(&(kind, true))
+        };
+        // A function that starts before the range may close its parameters inside it.
+        let around = module
+            .node(module.tree().node_at(range.start))
+            .and_ancestors()
+            .filter(|node| node.range().start < range.start);
+        let nodes = around
+            .chain(module.tree().starting_in(range.start..range.end + 1).map(|id| module.node(id)));
+        let is_asked = |place: &Place| {
+            shows(place.kind)
+                && (range.start..=range.end).contains(&place.offset())
+                && place.wants_hint()
+        };
+        let mut places: Vec<_> = nodes.filter_map(Place::of).filter(is_asked).collect();
+        places.sort_by_key(|place| place.offset());
+
+        let mut hints = Vec::new();
+        for batch in places.chunks(BATCH).take_while(|_| is_wanted()) {
+            let index = self.host.read();
+            let world = index.world(&module);
+            hints.par_extend(
+                batch
+                    .par_chunks(CHUNK.min(batch.len().div_ceil(rayon::current_num_threads())))
+                    .flat_map_iter(|places| self.hints_at(world, places, options.tier)),
+            );
+        }
+        Ok(hints)
+    }
+
+    fn hints_at<'w>(&self, world: World<'w>, places: &[Place<'w>], tier: Tier) -> Vec<Hint> {
+        let built: Vec<_> = places
+            .iter()
+            .map(|&place| graph::build(&mut Rules::new(world, Revealed::ALL), place))
+            .collect();
+        let predictions =
+            self.predict(&built.iter().map(|(graph, _)| graph).collect::<Vec<_>>(), tier);
+        let hint =
+            |((&place, (_, origins)), prediction): ((&Place, &(Graph, Origins)), Prediction)| {
+                Hint {
+                    offset: place.offset(),
+                    place: place.kind,
+                    name: name_of(place),
+                    verdict: self.verdict(&prediction, origins),
+                }
+            };
+        places.iter().zip(&built).zip(predictions).map(hint).collect()
+    }
+
+    /// Runs the networks only on the graphs that they have not seen.
+    pub(crate) fn predict(&self, graphs: &[&Graph], tier: Tier) -> Vec<Prediction> {
+        let keys: Vec<u64> =
+            graphs.iter().map(|graph| FxBuildHasher.hash_one((graph, tier as u8))).collect();
+        let known: Vec<Option<Prediction>> = {
+            let remembered = self.file.predictions();
+            keys.iter().map(|key| remembered.get(key).cloned()).collect()
+        };
+        let new: Vec<&Graph> = graphs
+            .iter()
+            .zip(&known)
+            .filter(|(_, known)| known.is_none())
+            .map(|(&graph, _)| graph)
+            .collect();
+        let mut fresh = self.host.models.types.predict(&new, tier).into_iter();
+        let predictions: Vec<_> =
+            known.into_iter().filter_map(|known| known.or_else(|| fresh.next())).collect();
+        if !new.is_empty() {
+            let mut remembered = self.file.predictions();
+            if remembered.len() > MOST_REMEMBERED {
+                remembered.clear();
+            }
+            remembered.extend(keys.into_iter().zip(predictions.iter().cloned()));
+        }
+        predictions
+    }
+
+    pub(crate) fn verdict(&self, prediction: &Prediction, origins: &Origins) -> Verdict {
+        let name = |choice| self.host.models.types.name(choice, origins);
+        if let Some(answer) = prediction.answer {
+            return Verdict::Answer {
+                ty: name(answer.choice).into(),
+                tier: answer.tier,
+                confidence: answer.confidence,
+            };
+        }
+        let mut candidates: Vec<(Option<String>, f32)> = Vec::new();
+        for &(choice, probability) in
+            prediction.guesses.iter().filter(|(_, probability)| *probability >= LEAST_GUESS)
+        {
+            let shown = Some(name(choice)).filter(|name| label::is_shown(name)).map(String::from);
+            match candidates.iter_mut().find(|(other, _)| *other == shown) {
+                Some((_, sum)) => *sum += probability,
+                None => candidates.push((shown, probability)),
+            }
+        }
+        candidates.sort_by(|one, other| other.1.total_cmp(&one.1));
+        Verdict::Abstention { candidates }
+    }
+}
+
+pub(crate) fn name_of(place: Place) -> &'static str {
+    let name =
+        if place.kind == PlaceKind::Return { function_name(place.node) } else { Some(place.node) };
+    name.map_or("", |name| name.value().as_str())
+}

@@ -1,0 +1,137 @@
+//! The models and the index of the workspace, which requests read while the indexer writes.
+
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use dashmap::DashMap;
+use phog_completion::{CompletionModel, FileCounts, LocalCounts};
+use phog_semantic::{Aliases, Indexed, Module, Workspace, World};
+use phog_syntax::Text;
+use phog_types::TypeModel;
+
+use crate::OpenFile;
+
+pub struct Models {
+    pub completion: CompletionModel,
+    pub types: TypeModel,
+}
+
+pub struct Host {
+    pub(crate) models: Models,
+    index: RwLock<Index>,
+    /// For each open file, what the index has counted of it. Requests leave that out, and count the buffer instead.
+    counted: DashMap<Arc<str>, Arc<OnceLock<FileCounts>>>,
+    counts_code: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    workspace: Workspace,
+    pub counts: LocalCounts,
+}
+
+/// One version of one file, in its workspace. The features are its methods.
+#[derive(Clone, Copy)]
+pub struct Snapshot<'s> {
+    pub host: &'s Host,
+    pub file: &'s OpenFile,
+    pub text: &'s Arc<Text>,
+}
+
+impl Host {
+    pub fn new(models: Models) -> Host {
+        Host { models, index: RwLock::default(), counted: DashMap::new(), counts_code: true }
+    }
+
+    /// A host that indexes faster, for callers that ask for no completions.
+    pub fn for_types(models: Models) -> Host {
+        Host { counts_code: false, ..Host::new(models) }
+    }
+
+    /// Puts a module in the index, in place of any with its path. Most of the work is done before the lock is taken.
+    pub fn insert(&self, module: Arc<Module>) {
+        let path = module.path().clone();
+        let old = self.read().workspace.get(&path).cloned();
+        if old.as_ref().is_some_and(|old| Arc::ptr_eq(old, &module) || old.tree() == module.tree())
+        {
+            return;
+        }
+        let counts = self.count(&module);
+        let indexed = Indexed::new(module);
+        let old = old.map(|old| (self.count(&old), old));
+
+        let mut index = self.write();
+        if let Some(replaced) = index.workspace.insert(indexed) {
+            let counted = old
+                .filter(|(_, old)| Arc::ptr_eq(old, &replaced))
+                .map_or_else(|| self.count(&replaced), |(counts, _)| counts);
+            index.counts.remove(&counted);
+        }
+        index.counts.add(&counts);
+        self.counted.alter(&path, |_, _| Arc::new(counts.into()));
+    }
+
+    pub fn remove(&self, path: &str) {
+        let mut index = self.write();
+        if let Some(removed) = index.workspace.remove(path) {
+            index.counts.remove(&self.count(&removed));
+            self.counted.alter(path, |_, _| Arc::default());
+        }
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.read().workspace.get(path).is_some()
+    }
+
+    pub fn set_aliases(&self, aliases: Vec<Aliases>) {
+        self.write().workspace.set_aliases(aliases);
+    }
+
+    pub fn open(&self, path: Arc<str>) {
+        self.counted.entry(path).or_default();
+    }
+
+    pub fn close(&self, path: &str) {
+        self.counted.remove(path);
+    }
+
+    /// Does ahead of time what the first completion in an open file would have to.
+    pub fn warm_up(&self, path: &str) {
+        if self.counted.contains_key(path) {
+            self.with_own_counts(&self.read(), path, |_| ());
+        }
+    }
+
+    pub(crate) fn with_own_counts<T>(
+        &self,
+        index: &Index,
+        path: &str,
+        work: impl FnOnce(&FileCounts) -> T,
+    ) -> T {
+        let cell = self.counted.get(path).map(|cell| cell.clone()).unwrap_or_default();
+        work(cell.get_or_init(|| {
+            index.workspace.get(path).map(|module| self.count(module)).unwrap_or_default()
+        }))
+    }
+
+    pub(crate) fn read(&self) -> RwLockReadGuard<'_, Index> {
+        self.index.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Index> {
+        self.index.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn count(&self, module: &Module) -> FileCounts {
+        if self.counts_code {
+            FileCounts::new(&self.models.completion.contexts, module)
+        } else {
+            FileCounts::default()
+        }
+    }
+}
+
+impl Index {
+    pub fn world<'w>(&'w self, current: &'w Module) -> World<'w> {
+        World { workspace: &self.workspace, current }
+    }
+}

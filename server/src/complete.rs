@@ -1,0 +1,107 @@
+//! `phog complete`
+
+use std::{fmt::Write, num::NonZeroU32, path::PathBuf, str::FromStr};
+
+use anyhow::{Context, Result, ensure};
+use phog_ide::{Explanation, Host, Item, Snapshot};
+use phog_syntax::{Encoding, Position};
+use serde::Serialize;
+
+use crate::{models::ModelOptions, output::Format, project};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where the cursor is: before the character at this line and column, both counted from 1.
+    #[arg(value_name = "FILE:LINE:COL")]
+    cursor: Cursor,
+    /// Also show the branch that the learned program took, and the code that it looked at.
+    #[arg(long)]
+    explain: bool,
+    /// The most items to show.
+    #[arg(long, default_value_t = 10)]
+    limit: usize,
+    #[command(flatten)]
+    models: ModelOptions,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Clone)]
+struct Cursor {
+    file: PathBuf,
+    position: Position,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    items: Vec<Item>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<Explanation>,
+}
+
+impl FromStr for Cursor {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Cursor, Self::Err> {
+        let mut parts = text.rsplitn(3, ':');
+        let mut number = || Some(parts.next()?.parse::<NonZeroU32>().ok()?.get() - 1);
+        let position = number().zip(number()).map(|(column, line)| Position { line, column });
+        let cursor = position
+            .zip(parts.next())
+            .map(|(position, file)| Cursor { file: file.into(), position });
+        cursor.ok_or("expected a file, a line and a column, as in src/app.js:12:8")
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let Cursor { file: shown, position } = &options.cursor;
+    let path = project::locate(shown)?;
+    let (file, text) = project::open(&path).with_context(|| shown.display().to_string())?;
+    ensure!(
+        text.line(position.line).is_some(),
+        "{} has no line {}",
+        shown.display(),
+        position.line + 1
+    );
+    let host = Host::new(options.models.both()?);
+    host.open(file.path().clone());
+    project::index(&host, &[path]);
+
+    let (snapshot, cursor) = (
+        Snapshot { host: &host, file: &file, text: &text },
+        text.offset(*position, Encoding::Utf32),
+    );
+    let completions = snapshot.completions(cursor).with_context(|| shown.display().to_string())?;
+    let answer = Answer {
+        items: completions
+            .into_iter()
+            .flat_map(|completions| completions.items)
+            .take(options.limit)
+            .collect(),
+        explanation: if options.explain { snapshot.explanation(cursor)? } else { None },
+    };
+    options.format.print(&answer, || describe(&answer).unwrap_or_default())
+}
+
+fn describe(Answer { items, explanation }: &Answer) -> Result<String> {
+    let mut text = String::from(if items.is_empty() { "Nothing is completed here.\n" } else { "" });
+    let width = items.iter().map(|item| item.label.chars().count()).max().unwrap_or(0);
+    for Item { label, kind, probability, .. } in items {
+        writeln!(
+            text,
+            "{:5.1}%  {:width$}  {}",
+            probability * 100.0,
+            label.replace(char::is_control, " "),
+            format!("{kind:?}").to_lowercase()
+        )?;
+    }
+    if let Some(Explanation { branch, program, looked_at }) = explanation {
+        writeln!(text, "\nThe learned program took this branch:")?;
+        branch.iter().try_for_each(|test| writeln!(text, "  if {test}"))?;
+        writeln!(text, "  {program}\n\nIt looked at:")?;
+        looked_at
+            .iter()
+            .try_for_each(|sight| writeln!(text, "  line {}: {}", sight.line, sight.text))?;
+    }
+    Ok(text)
+}

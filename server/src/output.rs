@@ -1,0 +1,43 @@
+//! Prints a result as text or as JSON.
+
+use std::io::{self, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+
+#[derive(clap::Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON.
+    #[arg(long)]
+    json: bool,
+}
+
+impl Format {
+    pub fn print(self, value: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.json { serde_json::to_string_pretty(value)? + "\n" } else { as_text() };
+        Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+}
+
+/// Lines up a heading and rows of a name and numbers.
+pub fn table<const N: usize>(
+    heading: &str,
+    columns: [&str; N],
+    rows: impl IntoIterator<Item = (String, [f64; N])>,
+) -> String {
+    let cell =
+        |number: f64| if number > 1.0 { format!("{number:.0}") } else { format!("{number:.3}") };
+    let rows = rows.into_iter().map(|(name, numbers)| (name, numbers.map(cell)));
+    let lines: Vec<_> =
+        [(heading.to_owned(), columns.map(str::to_owned))].into_iter().chain(rows).collect();
+    let width = lines.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    lines
+        .iter()
+        .map(|(name, cells)| {
+            format!(
+                "{name:width$}{}\n",
+                cells.each_ref().map(|cell| format!("{cell:>12}")).concat()
+            )
+        })
+        .collect()
+}
