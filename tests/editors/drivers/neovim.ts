@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import path from "node:path";
+import { pollText } from "../poll.ts";
+import { ROOT, type Sandbox } from "../sandbox.ts";
+import type { Editor } from "./editor.ts";
+import { Terminal } from "./terminal.ts";
+
+export const ENABLE_PHOG = 'vim.lsp.enable("phog")\n';
+
+/** Servers start in the order of their names, and the order decides how Neovim merges their items. */
+export const enableTypeScript = (name = "ts_ls") => `
+vim.lsp.config("${name}", {
+  cmd = { "typescript-language-server", "--stdio" },
+  filetypes = { "javascript", "typescript" },
+  root_markers = { "package.json" },
+  init_options = { disableAutomaticTypingAcquisition = true },
+})
+vim.lsp.enable("${name}")
+`;
+
+export class Neovim extends Terminal implements Editor {
+  static async open(sandbox: Sandbox, file: string, init: string, { hasPlugin = true } = {}): Promise<Neovim> {
+    const plugin = path.join(sandbox.home, ".local/share/nvim/site/pack/phog/start/phog");
+    if (hasPlugin) fs.cpSync(path.join(ROOT, "editors/neovim"), plugin, { recursive: true });
+    sandbox.write(".config/nvim/init.lua", init);
+    const neovim = new Neovim(sandbox);
+    await neovim.run("nvim", "-n", file);
+    await pollText(() => neovim.screen(), new RegExp(path.basename(file)));
+    return neovim;
+  }
+
+  async command(line: string): Promise<void> {
+    await this.press("C-\\", "C-n");
+    await this.type(`:${line}\r`);
+  }
+
+  async clearLine(line: number): Promise<void> {
+    await this.command(String(line));
+    await this.type("0Di");
+    await pollText(() => this.screen(), new RegExp(` ${String(line)},1 .*\\n-- INSERT --`));
+  }
+
+  invokeMenu(): Promise<void> {
+    return this.press("C-x", "C-o");
+  }
+
+  accept(index: number): Promise<void> {
+    return this.press(...Array<string>(index + 1).fill("C-n"), "C-y");
+  }
+
+  save(): Promise<void> {
+    return this.command("write");
+  }
+
+  async hover({ line, column }: { line: number; column: number }): Promise<void> {
+    await this.command(`call cursor(${String(line)}, ${String(column)})`);
+    await this.type("K");
+  }
+}

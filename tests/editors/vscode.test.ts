@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { VSCode } from "./drivers/vscode.ts";
+import { journey, launch } from "./journey.ts";
+import { poll, pollText } from "./poll.ts";
+import { release } from "./release.ts";
+import { HINTED, SAMPLE, UNHINTED } from "./sample.ts";
+import { PHOG, ROOT } from "./sandbox.ts";
+
+const FILES = { "main.js": SAMPLE };
+const vsix = release("vsix");
+
+await test("VS Code, beside", async (t) => {
+  const { sandbox, editor } = await launch(t, FILES, (sandbox) => VSCode.open(sandbox, vsix, { file: "main.js" }));
+  const [screen, status, notifications] = [() => editor.screen(), () => editor.status(), () => editor.notifications()];
+  await journey(t, sandbox, editor, "beside");
+
+  await t.test("the status says ready, and nothing else has popped up", async () => {
+    await pollText(status, /phog: ready/);
+    assert.doesNotMatch(await notifications(), /phog/);
+  });
+  await t.test("hints toggle", async () => {
+    await editor.command("phog: Toggle Type Hints");
+    await pollText(screen, UNHINTED);
+    await editor.command("phog: Toggle Type Hints");
+    await pollText(screen, HINTED);
+  });
+  await t.test("a wrong setting is named, with its default", async () => {
+    await editor.configure({ "phog.hints.tiers": "all" });
+    await pollText(notifications, /phog\.hints\.tiers must be .* the default, "both"/);
+  });
+  await t.test("a damaged model stops the server with its reason, and a restart mends that", async () => {
+    const model = sandbox.write("models/types.model", "damaged");
+    await editor.configure({ "phog.server.models": "~/models" });
+    await pollText(notifications, /phog could not start: .*types\.model/);
+    await pollText(status, /phog: stopped/);
+    await pollText(screen, UNHINTED);
+    fs.copyFileSync(path.join(ROOT, "models/pretrained/types.model"), model);
+    await editor.command("phog: Restart Server");
+    await pollText(status, /phog: ready/);
+    await pollText(screen, HINTED);
+  });
+  await t.test("an untitled buffer is served", async () => {
+    await editor.command("New Untitled Text File");
+    await pollText(status, /Plain Text/);
+    await editor.paste('function yell(greeting, qq) { return greeting.toUpperCase(); }\nyell("a");\n');
+    await editor.command("Change Language Mode");
+    await editor.pick("javascript", "JavaScript");
+    await pollText(screen, /yell\(greeting: ~?string, qq\)/);
+  });
+  await t.test("the log shows", async () => {
+    await editor.command("phog: Show Log");
+    await pollText(screen, /phog could not start/);
+  });
+});
+
+await test("VS Code, alone", async (t) => {
+  const settings = { "js/ts.suggest.enabled": false };
+  const { sandbox, editor } = await launch(t, FILES, (sandbox) => VSCode.open(sandbox, vsix, { file: "main.js", settings }));
+  await journey(t, sandbox, editor, "alone");
+});
+
+await test("VS Code, in an untrusted workspace of two folders", async (t) => {
+  const files = {
+    "main.js": "export function keep(qq) {\n  console.log(qq);\n}\n",
+    "../second/use.js": 'import { keep } from "../project/main.js";\nkeep("a");\nkeep("b");\nkeep("c");\n',
+  };
+  const { sandbox, editor } = await launch(t, files, (sandbox) => {
+    const own = sandbox.write("project/own-server", `#!/bin/sh\ntouch "$HOME/was-run"\nexec "${PHOG}" "$@"\n`);
+    fs.chmodSync(own, 0o755);
+    const settings = { "phog.server.path": own, "phog.server.models": path.join(sandbox.project, "missing") };
+    const workspace = sandbox.write("both.code-workspace", JSON.stringify({ folders: [{ path: "project" }, { path: "second" }], settings }));
+    return VSCode.open(sandbox, vsix, { file: "main.js", workspace, isTrusted: false });
+  });
+  await t.test("the callers in the second folder give a hint in the first", async () => {
+    await pollText(() => editor.screen(), /keep\(qq: ~?string\)/);
+  });
+  await t.test("the workspace's paths are ignored", async () => {
+    await poll(() => editor.status(), (status) => status.includes("Restricted Mode") && status.includes("phog: ready"), "phog in Restricted Mode");
+    assert.ok(!fs.existsSync(path.join(sandbox.home, "was-run")));
+  });
+  await t.test("the user's own relative path is refused", async () => {
+    await editor.configure({ "phog.server.path": "own-server" });
+    await pollText(() => editor.notifications(), /phog\.server\.path is relative, which needs a trusted workspace/);
+    assert.ok(!fs.existsSync(path.join(sandbox.home, "was-run")));
+  });
+});
