@@ -33,7 +33,7 @@ for (const name of ["a_first", "z_last"]) {
     const init = `${ENABLE_PHOG}${enableTypeScript(name)}vim.opt.completeopt:append("fuzzy")`;
     const { sandbox, editor } = await launch(t, files, (sandbox) => Neovim.open(sandbox, "main.ts", init));
     await awaitTypeScript(editor);
-    const completion = { file: "main.ts", lead: "shelf.", prefix: "zen", isInvoked: true };
+    const completion = { file: "main.ts", lead: "shelf.", prefix: "zeni", isInvoked: true };
     await checkCompletion(sandbox, editor, "beside", completion);
     await checkCompletion(sandbox, editor, "beside", { ...completion, chosen: "zenith", finalLead: "shelf?." });
   });

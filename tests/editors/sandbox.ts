@@ -32,8 +32,14 @@ export class Sandbox {
     return file;
   }
 
+  /** A missing file reads as empty, because Helix moves a file away while it saves. */
   read(name: string): string {
-    return fs.readFileSync(path.join(this.home, name), "utf8");
+    try {
+      return fs.readFileSync(path.join(this.home, name), "utf8");
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "ENOENT") return "";
+      throw error;
+    }
   }
 
   remove(): void {
