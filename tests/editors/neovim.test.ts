@@ -39,6 +39,16 @@ for (const name of ["a_first", "z_last"]) {
   });
 }
 
+await test("the plugin shows both servers' hints, before and after an edit", async (t) => {
+  const withHints = 'vim.lsp.config("ts_ls", { init_options = { preferences = { includeInlayParameterNameHints = "all" } } })';
+  const { editor } = await launch(t, FILES, (sandbox) => Neovim.open(sandbox, "main.js", ENABLE_PHOG + enableTypeScript() + withHints));
+  const screen = () => editor.screen();
+  const both = `${HINTED.source}[^]*shout\\(greeting: "hello"\\)`;
+  await pollText(screen, new RegExp(both));
+  await editor.command(`call append(0, ['function cry(word) { return word.toUpperCase(); }', '', '', '', '', 'cry("a");'])`);
+  assert.doesNotMatch(await pollText(screen, new RegExp(`cry\\(word: ~?string\\)[^]*cry\\(word: "a"\\)[^]*${both}`)), /out of range/);
+});
+
 await test("the plugin gives the full list again when TypeScript's server stops", async (t) => {
   const { sandbox, editor } = await launch(t, FILES, (sandbox) => Neovim.open(sandbox, "main.js", ENABLE_PHOG + enableTypeScript()));
   await awaitTypeScript(editor);

@@ -15,7 +15,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     status,
     vscode.commands.registerCommand("phog.restart", () => own.restart()),
     vscode.commands.registerCommand("phog.showLog", () => {
-      log.show();
+      log.show(true);
     }),
     vscode.commands.registerCommand("phog.toggleHints", toggleHints),
     vscode.workspace.onDidChangeConfiguration(async (change) => {

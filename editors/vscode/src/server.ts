@@ -90,7 +90,7 @@ export class Server {
     this.status.set("stopped");
     this.log.error(message);
     void vscode.window.showErrorMessage(message, "Show Log").then((choice) => {
-      if (choice) this.log.show();
+      if (choice) this.log.show(true);
     });
   }
 }

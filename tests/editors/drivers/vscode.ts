@@ -13,6 +13,7 @@ const USER_SETTINGS = "vscode/User/settings.json";
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
+  "workbench.editor.useModal": "off",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "git.enabled": false,
@@ -64,7 +65,7 @@ export class VSCode implements Editor {
     await this.save();
     await poll(() => this.sandbox.read(USER_SETTINGS), (saved) => saved === text, "the new settings");
     await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
-    await this.command("View: Close Editor");
+    await this.page.locator(".tab.active").click({ button: "middle" });
   }
 
   /** Unlike typing, this closes no brackets. */

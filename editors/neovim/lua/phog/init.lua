@@ -1,3 +1,4 @@
+local hints = require("phog.hints")
 local menu = require("phog.menu")
 local mode = require("phog.mode")
 local repair = require("phog.repair")
@@ -13,6 +14,7 @@ function M.attach(buffer)
   local group = vim.api.nvim_create_augroup("phog.buffer." .. buffer, {})
   mode.follow(buffer, group)
   repair.watch(buffer, group)
+  hints.synchronise(buffer, group)
   if vim.g.phog_menu ~= false then
     menu.offer(buffer, group)
   end
