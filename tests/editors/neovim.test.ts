@@ -9,6 +9,7 @@ import { shipped } from "./sandbox.ts";
 
 const FILES = { "main.js": SAMPLE };
 const PLAIN = shipped("neovim/plain.lua");
+const ERROR = /error|warning|stack traceback|^E\d+:/im;
 
 const SET_UPS = [
   { name: "the plugin", mode: "alone", init: ENABLE_PHOG },
@@ -21,6 +22,9 @@ for (const { name, mode, init } of SET_UPS) {
   await test(`Neovim with ${name}, ${mode}`, async (t) => {
     const { sandbox, editor } = await launch(t, FILES, (sandbox) => Neovim.open(sandbox, "main.js", init, { hasPlugin: name === "the plugin" }));
     await journey(t, sandbox, editor, mode);
+    await t.test("Neovim has reported no error", async () => {
+      assert.doesNotMatch(await editor.messages(), ERROR);
+    });
   });
 }
 
@@ -36,6 +40,7 @@ for (const name of ["a_first", "z_last"]) {
     const completion = { file: "main.ts", lead: "shelf.", prefix: "zeni", isInvoked: true };
     await checkCompletion(sandbox, editor, "beside", completion);
     await checkCompletion(sandbox, editor, "beside", { ...completion, chosen: "zenith", finalLead: "shelf?." });
+    assert.doesNotMatch(await editor.messages(), ERROR);
   });
 }
 
@@ -46,7 +51,8 @@ await test("the plugin shows both servers' hints, before and after an edit", asy
   const both = `${HINTED.source}[^]*shout\\(greeting: "hello"\\)`;
   await pollText(screen, new RegExp(both));
   await editor.command(`call append(0, ['function cry(word) { return word.toUpperCase(); }', '', '', '', '', 'cry("a");'])`);
-  assert.doesNotMatch(await pollText(screen, new RegExp(`cry\\(word: ~?string\\)[^]*cry\\(word: "a"\\)[^]*${both}`)), /out of range/);
+  await pollText(screen, new RegExp(`cry\\(word: ~?string\\)[^]*cry\\(word: "a"\\)[^]*${both}`));
+  assert.doesNotMatch(await editor.messages(), ERROR);
 });
 
 await test("the plugin gives the full list again when TypeScript's server stops", async (t) => {

@@ -42,8 +42,14 @@ export class Sandbox {
     }
   }
 
-  remove(): void {
-    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+  remove(attempts = 10): void {
+    try {
+      fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 1 });
+    } catch (error) {
+      // An editor on its way out may write a last log, and rmSync's own retries do not look for new files.
+      if (attempts === 1) throw error;
+      this.remove(attempts - 1);
+    }
   }
 }
 

@@ -43,7 +43,7 @@ await test("VS Code, beside", async (t) => {
     await pollText(screen, HINTED);
   });
   await t.test("an untitled buffer is served", async () => {
-    await editor.command("New Untitled Text File");
+    await editor.command("File: New Untitled Text File");
     await pollText(status, /Plain Text/);
     await editor.paste('function yell(greeting, qq) { return greeting.toUpperCase(); }\nyell("a");\n');
     await editor.command("Change Language Mode");
@@ -64,8 +64,8 @@ await test("VS Code, alone", async (t) => {
 
 await test("VS Code, in an untrusted workspace of two folders", async (t) => {
   const files = {
-    "main.js": "export function keep(qq) {\n  console.log(qq);\n}\n",
-    "../second/use.js": 'import { keep } from "../project/main.js";\nkeep("a");\nkeep("b");\nkeep("c");\n',
+    "main.js": 'import { zz } from "../second/zz.js";\nexport const qq = zz();\n',
+    "../second/zz.js": 'export function zz() {\n  return "a";\n}\n',
   };
   const { sandbox, editor } = await launch(t, files, (sandbox) => {
     const own = sandbox.write("project/own-server", `#!/bin/sh\ntouch "$HOME/was-run"\nexec "${PHOG}" "$@"\n`);
@@ -74,8 +74,8 @@ await test("VS Code, in an untrusted workspace of two folders", async (t) => {
     const workspace = sandbox.write("both.code-workspace", JSON.stringify({ folders: [{ path: "project" }, { path: "second" }], settings }));
     return VSCode.open(sandbox, vsix, { file: "main.js", workspace, isTrusted: false });
   });
-  await t.test("the callers in the second folder give a hint in the first", async () => {
-    await pollText(() => editor.screen(), /keep\(qq: ~?string\)/);
+  await t.test("a function in the second folder gives a hint in the first", async () => {
+    await pollText(() => editor.screen(), /const qq: ~?string = /);
   });
   await t.test("the workspace's paths are ignored", async () => {
     await poll(() => editor.status(), (status) => status.includes("Restricted Mode") && status.includes("phog: ready"), "phog in Restricted Mode");

@@ -24,7 +24,7 @@ export class Neovim extends Terminal implements Editor {
     if (hasPlugin) fs.cpSync(path.join(ROOT, "editors/neovim"), plugin, { recursive: true });
     sandbox.write(".config/nvim/init.lua", init);
     const neovim = new Neovim(sandbox);
-    await neovim.run("nvim", "-n", file);
+    await neovim.run("nvim", "-n", "-i", "NONE", file);
     await pollText(() => neovim.screen(), new RegExp(path.basename(file)));
     return neovim;
   }
@@ -32,6 +32,12 @@ export class Neovim extends Terminal implements Editor {
   async command(line: string): Promise<void> {
     await this.press("C-\\", "C-n");
     await this.type(`:${line}\r`);
+  }
+
+  /** All that Neovim has said so far. The next key clears an error from the screen, but not from here. */
+  async messages(): Promise<string> {
+    await this.command('call writefile(split(execute("messages"), "\\n") + ["END"], $HOME .. "/messages")');
+    return pollText(() => this.sandbox.read("messages"), /^END$/m);
   }
 
   async clearLine(line: number): Promise<void> {

@@ -10,6 +10,8 @@ import type { Sandbox } from "../sandbox.ts";
 import type { Editor } from "./editor.ts";
 
 const USER_SETTINGS = "vscode/User/settings.json";
+/** A remote window, such as code-server's, takes a machine's paths from these and not from the user's. */
+const REMOTE_SETTINGS = "vscode/Machine/settings.json";
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
@@ -55,15 +57,15 @@ export class VSCode implements Editor {
     }
   }
 
-  /** Replaces the user's settings, in the editor: code-server does not watch their file. */
+  /** Replaces the remote settings, in the editor: code-server does not watch their file. */
   async configure(settings: object): Promise<void> {
-    const text = JSON.stringify({ ...settings, ...QUIET });
-    await this.command("Preferences: Open User Settings (JSON)");
+    const text = JSON.stringify(settings);
+    await this.command("Preferences: Open Remote Settings (JSON)");
     await pollText(() => this.status(), /JSON with Comments/);
     await this.page.keyboard.press("Control+a");
     await this.paste(text);
     await this.save();
-    await poll(() => this.sandbox.read(USER_SETTINGS), (saved) => saved === text, "the new settings");
+    await poll(() => this.sandbox.read(REMOTE_SETTINGS), (saved) => saved === text, "the new settings");
     await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
     await this.page.locator(".tab.active").click({ button: "middle" });
   }
@@ -78,7 +80,9 @@ export class VSCode implements Editor {
   /** Runs a command by its title. */
   async command(title: string): Promise<void> {
     await this.page.keyboard.press("F1");
-    await this.pick(`>${title}`, title);
+    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    // A longer title that holds the same words may come first.
+    await this.page.locator(".quick-input-list .label-name").getByText(title, { exact: true }).first().click();
   }
 
   /** Fills the quick input that is open, and chooses the first row once it holds `row`. */
