@@ -3,7 +3,7 @@ vim.lsp.config("phog", {
   cmd = { "phog", "server" },
   filetypes = { "javascript", "javascriptreact", "typescript", "typescriptreact" },
   root_markers = { { "package.json", "jsconfig.json", "tsconfig.json" }, ".git" },
-  -- Change this to "beside" if you also run a TypeScript server.
+  -- Change this to "beside" if you also run a TypeScript server, though the plugin does better there.
   settings = { phog = { completion = { mode = "alone" } } },
 })
 vim.lsp.enable("phog")

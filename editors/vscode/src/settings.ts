@@ -14,6 +14,7 @@ export function serverSettings(): object {
     // Without the dot, VS Code ranks phog's members below all of TypeScript's.
     completion: { includeDot: "always", ...completion, mode: completion?.mode === "auto" ? automatic : completion?.mode },
     hints: settings.get("hints"),
+    inline: settings.get("inline"),
   };
 }
 

@@ -6,6 +6,8 @@ import type { Sandbox } from "../sandbox.ts";
 
 /** Both editors show an item as its label, then its kind. */
 const MENU_ROW = /((?:★ )?[\w$]+)\?? +(?:field|property|method|function|variable|constant|keyword|text|class|module|value)\b/i;
+/** Its label is free text, which cannot be told from the code to its left. */
+const SNIPPET_ROW = /\S +snippet\b/i;
 
 export class Terminal {
   protected readonly sandbox: Sandbox;
@@ -35,7 +37,7 @@ export class Terminal {
   /** The screen is tall enough for the menu always to open below the cursor. */
   async menu(): Promise<string[]> {
     const [cursorRow, ...rows] = (await this.tmux("display-message", "-p", "#{cursor_y}", ";", "capture-pane", "-p")).split("\n");
-    return rows.slice(Number(cursorRow) + 1).flatMap((row) => MENU_ROW.exec(row)?.[1] ?? []);
+    return rows.slice(Number(cursorRow) + 1).flatMap((row) => (SNIPPET_ROW.test(row) ? "a snippet" : (MENU_ROW.exec(row)?.[1] ?? [])));
   }
 
   async close(): Promise<void> {
