@@ -2,8 +2,8 @@
 
 use std::{fmt::Write, num::NonZeroU32, path::PathBuf, str::FromStr};
 
-use anyhow::{Context, Result, ensure};
-use phog_ide::{Explanation, Host, Item, Snapshot};
+use anyhow::{Result, bail, ensure};
+use phog_ide::{Explanation, Host, Item, Line, LineOptions};
 use phog_syntax::{Encoding, Position};
 use serde::Serialize;
 
@@ -17,6 +17,9 @@ pub struct Options {
     /// Also show the branch that the learned program took, and the code that it looked at.
     #[arg(long)]
     explain: bool,
+    /// Show the rest of the line, as an editor would in ghost text, instead of the menu.
+    #[arg(long, conflicts_with_all = ["explain", "limit"])]
+    line: bool,
     /// The most items to show.
     #[arg(long, default_value_t = 10)]
     limit: usize,
@@ -54,26 +57,34 @@ impl FromStr for Cursor {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let Cursor { file: shown, position } = &options.cursor;
-    let path = project::locate(shown)?;
-    let (file, text) = project::open(&path).with_context(|| shown.display().to_string())?;
+    let Cursor { file, position } = &options.cursor;
+    ensure!(!file.is_dir(), "{} is a folder; give a file", file.display());
+    let host = Host::new(options.models.all()?);
+    let (sources, failures) = project::load(&host, std::slice::from_ref(file))?;
+    let [source] = &sources[..] else {
+        bail!("{}: {}", file.display(), failures.first().map_or("", |failure| &failure.reason))
+    };
     ensure!(
-        text.line(position.line).is_some(),
+        source.text.line(position.line).is_some(),
         "{} has no line {}",
-        shown.display(),
+        source.shown,
         position.line + 1
     );
-    let host = Host::new(options.models.both()?);
-    host.open(file.path().clone());
-    project::index(&host, &[path]);
 
-    let (snapshot, cursor) = (
-        Snapshot { host: &host, file: &file, text: &text },
-        text.offset(*position, Encoding::Utf32),
-    );
-    let completions = snapshot.completions(cursor).with_context(|| shown.display().to_string())?;
+    let (snapshot, cursor) =
+        (source.snapshot(&host), source.text.offset(*position, Encoding::Utf32));
+    if options.line {
+        let line = snapshot.line(cursor, LineOptions::ALL)?;
+        let describe = |Line { text, probability, .. }: &Line| {
+            format!("{:5.1}%  {text}\n", probability * 100.0)
+        };
+        return options.format.print(&serde_json::json!({ "line": line }), || {
+            line.as_ref().map_or("No line is likely enough here.\n".into(), describe)
+        });
+    }
     let answer = Answer {
-        items: completions
+        items: snapshot
+            .completions(cursor)?
             .into_iter()
             .flat_map(|completions| completions.items)
             .take(options.limit)

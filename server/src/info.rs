@@ -23,6 +23,8 @@ struct Info {
     version: &'static str,
     model_format: u32,
     completion_model: ModelInfo,
+    line_model: ModelInfo,
+    text_model: ModelInfo,
     type_model: ModelInfo,
     backend: &'static str,
     device: String,
@@ -48,6 +50,12 @@ pub fn run(options: &Options) -> Result<()> {
                 model.contexts.values[0].leaves(),
                 model.table.entries().len()
             )
+        }),
+        line_model: describe(options.models.lines()?, |model| {
+            format!("{} counts", model.table.entries().len())
+        }),
+        text_model: describe(options.models.text()?, |model| {
+            format!("{} leaves, {} counts", model.program.leaves(), model.table.entries().len())
         }),
         type_model: describe(options.models.types()?, |model| {
             format!(
@@ -75,6 +83,8 @@ pub fn run(options: &Options) -> Result<()> {
         let rows = [
             ("version", format!("{} (model format {})", info.version, info.model_format)),
             ("completion model", model(&info.completion_model)),
+            ("line model", model(&info.line_model)),
+            ("text model", model(&info.text_model)),
             ("type model", model(&info.type_model)),
             (
                 "back end",

@@ -1,5 +1,6 @@
 //! The command line: one small file for each subcommand.
 
+mod annotate;
 mod complete;
 mod eval;
 mod info;
@@ -38,6 +39,8 @@ enum Command {
     Complete(complete::Options),
     /// List type hints and abstentions.
     Types(types::Options),
+    /// Write hints down as JSDoc or TypeScript annotations.
+    Annotate(annotate::Options),
     /// Show the version, the models, the back end and the device.
     Info(info::Options),
     /// Train a model.
@@ -69,7 +72,7 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             eprintln!("phog: {error:#}");
-            ExitCode::FAILURE
+            output::FAILED.into()
         }
     }
 }
@@ -79,6 +82,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Server(options) => return server::run(&options),
         Command::Complete(options) => complete::run(&options)?,
         Command::Types(options) => return types::run(&options),
+        Command::Annotate(options) => return annotate::run(&options),
         Command::Info(options) => info::run(&options)?,
         Command::Train(command) => train::run(command)?,
         Command::Eval(command) => eval::run(command)?,

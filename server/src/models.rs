@@ -3,7 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use phog_completion::CompletionModel;
+use phog_completion::{
+    CompletionModel,
+    line::{self, LineModel},
+    text::{self, TextModel},
+};
 use phog_store::{Aligned, ModelError, ModelFile};
 use phog_types::{Device, TypeModel};
 
@@ -42,8 +46,21 @@ impl DeviceOption {
 }
 
 impl ModelOptions {
-    pub fn both(&self) -> Result<phog_ide::Models> {
-        Ok(phog_ide::Models { completion: self.completion()?.model, types: self.types()?.model })
+    pub fn all(&self) -> Result<phog_ide::Models> {
+        Ok(phog_ide::Models {
+            completion: self.completion()?.model,
+            lines: self.lines()?.model,
+            text: self.text()?.model,
+            types: self.types()?.model,
+        })
+    }
+
+    pub fn lines(&self) -> Result<Loaded<LineModel>> {
+        self.load(line::MODEL_NAME, phog_pretrained::LINES, LineModel::read)
+    }
+
+    pub fn text(&self) -> Result<Loaded<TextModel>> {
+        self.load(text::MODEL_NAME, phog_pretrained::TEXT, TextModel::read)
     }
 
     pub fn completion(&self) -> Result<Loaded<CompletionModel>> {
@@ -64,13 +81,19 @@ impl ModelOptions {
         read: fn(&ModelFile) -> Result<T, ModelError>,
     ) -> Result<Loaded<T>> {
         if let Some(folder) = &self.models {
-            let names = [phog_completion::MODEL_NAME, phog_types::MODEL_NAME].map(file_name);
+            let names = [
+                phog_completion::MODEL_NAME,
+                line::MODEL_NAME,
+                text::MODEL_NAME,
+                phog_types::MODEL_NAME,
+            ]
+            .map(file_name);
             let has_one = names.iter().any(|name| folder.join(name).exists());
             ensure!(
                 has_one,
-                "{} has neither {}; give --models a folder that `phog train --out` wrote",
+                "{} has none of {}; give --models a folder that `phog train --out` wrote",
                 folder.display(),
-                names.join(" nor ")
+                names.join(", ")
             );
         }
         let path = self

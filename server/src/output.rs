@@ -5,6 +5,9 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde::Serialize;
 
+/// The exit status of every failure, as for a wrong argument. 1 is an answer: that of `annotate --check`.
+pub const FAILED: u8 = 2;
+
 #[derive(clap::Args, Clone, Copy)]
 pub struct Format {
     /// Print JSON.
@@ -13,6 +16,10 @@ pub struct Format {
 }
 
 impl Format {
+    pub fn is_json(self) -> bool {
+        self.json
+    }
+
     pub fn print(self, value: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
         let text = if self.json { serde_json::to_string_pretty(value)? + "\n" } else { as_text() };
         Ok(io::stdout().write_all(text.as_bytes())?)
@@ -25,8 +32,13 @@ pub fn table<const N: usize>(
     columns: [&str; N],
     rows: impl IntoIterator<Item = (String, [f64; N])>,
 ) -> String {
-    let cell =
-        |number: f64| if number > 1.0 { format!("{number:.0}") } else { format!("{number:.3}") };
+    let cell = |number: f64| {
+        if number > 1.0 && (number.fract() == 0.0 || number > 100.0) {
+            format!("{number:.0}")
+        } else {
+            format!("{number:.3}")
+        }
+    };
     let rows = rows.into_iter().map(|(name, numbers)| (name, numbers.map(cell)));
     let lines: Vec<_> =
         [(heading.to_owned(), columns.map(str::to_owned))].into_iter().chain(rows).collect();

@@ -1,4 +1,4 @@
-//! Reads the projects that a command's files belong to.
+//! Reads the files that a command is given, and the projects that they belong to.
 
 use std::{
     collections::BTreeSet,
@@ -7,22 +7,86 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use phog_ide::{Host, OpenFile};
+use phog_ide::{Host, OpenFile, Snapshot};
 use phog_semantic::sources::{self, ReadError};
-use phog_syntax::{Dialect, Text};
+use phog_syntax::{Dialect, Encoding, Text};
 use rayon::prelude::*;
+use serde::Serialize;
 
-/// The absolute path, by which the index knows a file.
-pub fn locate(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().with_context(|| path.display().to_string())
+pub struct Source {
+    pub path: PathBuf,
+    /// The path as the user would write it.
+    pub shown: String,
+    pub file: OpenFile,
+    pub text: Arc<Text>,
 }
 
-/// Indexes the project around each of the paths, as the server does its workspace.
-pub fn index(host: &Host, paths: &[PathBuf]) {
-    let roots: BTreeSet<&Path> = paths.iter().map(|path| sources::project_root(path)).collect();
-    let (mut files, mut aliases) = (BTreeSet::new(), Vec::new());
-    for listing in roots.into_iter().map(sources::list) {
-        files.extend(listing.files);
+/// A file that a command had to leave out.
+#[derive(Serialize)]
+pub struct Failure {
+    pub file: String,
+    pub reason: String,
+}
+
+/// Both numbers count from 1, the column in characters.
+#[derive(Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Source {
+    pub fn snapshot<'s>(&'s self, host: &'s Host) -> Snapshot<'s> {
+        Snapshot { host, file: &self.file, text: &self.text }
+    }
+
+    pub fn whole(&self) -> std::ops::Range<u32> {
+        0..self.text.as_str().len() as u32
+    }
+
+    pub fn locate(&self, offset: u32) -> Location {
+        let position = self.text.position(offset, Encoding::Utf32);
+        Location { file: self.shown.clone(), line: position.line + 1, column: position.column + 1 }
+    }
+
+    /// Parses the text and puts it in the index.
+    pub fn index(&self, host: &Host) -> Result<(), ReadError> {
+        host.insert_open(&self.file, &self.text)?;
+        self.file.forget_parses();
+        Ok(())
+    }
+}
+
+impl Failure {
+    pub fn new(file: &str, reason: impl ToString) -> Failure {
+        Failure { file: file.into(), reason: reason.to_string() }
+    }
+
+    pub fn print(&self) {
+        eprintln!("phog: {}: {}", self.file, self.reason);
+    }
+}
+
+/// Reads the files at or under the paths, and indexes the project around each, as the server does its workspace.
+pub fn load(host: &Host, paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<Failure>)> {
+    let (mut wanted, mut roots) = (Vec::new(), BTreeSet::new());
+    for shown in paths {
+        let path = shown.canonicalize().with_context(|| shown.display().to_string())?;
+        roots.insert(sources::project_root(&path).to_owned());
+        wanted.extend(files_at(shown, &path));
+    }
+    wanted.sort_by(|one, other| (&one.0, !one.2).cmp(&(&other.0, !other.2)));
+    wanted.dedup_by(|one, other| one.0 == other.0);
+
+    let (mut others, mut aliases) = (BTreeSet::new(), Vec::new());
+    for listing in roots.iter().map(|root| sources::list(root)) {
+        others.extend(
+            listing
+                .files
+                .into_iter()
+                .filter(|path| wanted.binary_search_by(|(other, ..)| other.cmp(path)).is_err()),
+        );
         aliases.extend(listing.aliases);
     }
     host.set_aliases(aliases);
@@ -31,13 +95,47 @@ pub fn index(host: &Host, paths: &[PathBuf]) {
             .inspect_err(|error| tracing::debug!("skipped {}: {error}", path.display()))
             .ok()?
     };
-    files.into_par_iter().filter_map(read).for_each(|module| host.insert(Arc::new(module)));
+    others.into_par_iter().filter_map(read).for_each(|module| host.insert(Arc::new(module)));
+
+    let open = |(path, shown, is_named): (PathBuf, String, bool)| {
+        open(host, path, &shown, is_named).map_err(|error| Failure::new(&shown, error)).transpose()
+    };
+    Ok(wanted.into_par_iter().filter_map(open).partition_map(|opened| {
+        opened.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left)
+    }))
 }
 
-pub fn open(path: &Path) -> Result<(OpenFile, Arc<Text>), ReadError> {
-    let dialect = Dialect::of_path(path).ok_or(ReadError::NotSource)?;
-    Ok((
-        OpenFile::new(sources::key_of(path), dialect),
-        Arc::new(Text::new(sources::read_text(path)?)),
-    ))
+/// Each by its absolute path and by the one to show, and whether it was named itself.
+fn files_at(shown: &Path, path: &Path) -> Vec<(PathBuf, String, bool)> {
+    if !path.is_dir() {
+        return vec![(path.into(), shown.display().to_string(), true)];
+    }
+    let folder = shown.strip_prefix(".").unwrap_or(shown);
+    let found = |file: PathBuf| {
+        let shown = folder.join(file.strip_prefix(path).unwrap_or(&file));
+        (file, shown.display().to_string(), false)
+    };
+    sources::list(path).files.into_iter().map(found).collect()
+}
+
+/// `None` for a file that a tool wrote, unless it was named.
+fn open(
+    host: &Host,
+    path: PathBuf,
+    shown: &str,
+    is_named: bool,
+) -> Result<Option<Source>, ReadError> {
+    let dialect = Dialect::of_path(&path).ok_or(ReadError::NotSource)?;
+    let text = sources::read_text(&path)?;
+    if !is_named && sources::looks_built(&text) {
+        return Ok(None);
+    }
+    let source = Source {
+        file: OpenFile::new(sources::key_of(&path), dialect),
+        text: Arc::new(Text::new(text)),
+        shown: shown.into(),
+        path,
+    };
+    source.index(host)?;
+    Ok(Some(source))
 }

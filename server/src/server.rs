@@ -16,5 +16,5 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<ExitCode> {
-    Ok(phog_lsp::serve(options.models.both()?)?)
+    Ok(phog_lsp::serve(options.models.all()?)?)
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use phog_train::{Checkpoints, Package, completion, save};
 
 use crate::{
-    models::{DeviceOption, file_name},
+    models::{DeviceOption, ModelOptions, file_name},
     output::Format,
 };
 
@@ -18,6 +18,26 @@ pub enum Command {
         run: Run,
         #[command(flatten)]
         settings: CompletionSettings,
+    },
+    /// Learn to continue lines and to propose calls, on top of a completion model.
+    Lines {
+        #[command(flatten)]
+        run: Run,
+        /// The projects on which the thresholds are set.
+        #[arg(long, required = true, num_args = 1.., value_name = "DIR")]
+        validation: Vec<PathBuf>,
+        #[command(flatten)]
+        settings: LineSettings,
+    },
+    /// Learn a program over characters, for the text of comments and strings.
+    Text {
+        #[command(flatten)]
+        run: Run,
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        /// The most characters that the program search takes from one project.
+        #[arg(long, default_value_t = 6_000, value_parser = at_least_one)]
+        samples: usize,
     },
     /// Train the type networks on labelled packages. Needs a build with the `torch` feature.
     Types {
@@ -48,7 +68,7 @@ pub struct CompletionSettings {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// The most member accesses that the program search takes from one project.
-    #[arg(long, default_value_t = 12_000, value_parser = at_least_one)]
+    #[arg(long, default_value_t = 6_000, value_parser = at_least_one)]
     samples: usize,
     /// Choose branches with ID3+ instead of E13.
     #[arg(long)]
@@ -62,11 +82,25 @@ pub struct CompletionSettings {
 }
 
 #[derive(clap::Args)]
+pub struct LineSettings {
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// How many lines it learns from.
+    #[arg(long, default_value_t = 60_000, value_parser = at_least_one)]
+    queries: usize,
+    /// How often it goes over them.
+    #[arg(long, default_value_t = 8, value_parser = at_least_one)]
+    epochs: usize,
+    #[command(flatten)]
+    models: ModelOptions,
+}
+
+#[derive(clap::Args)]
 pub struct TypeSettings {
     #[arg(long, default_value_t = 1)]
     seed: u64,
     /// Passes over the examples for the first stage. Later phases take a fixed share of that.
-    #[arg(long, default_value_t = 8, value_parser = at_least_one)]
+    #[arg(long, default_value_t = 5, value_parser = at_least_one)]
     epochs: usize,
     /// The size of a node's state.
     #[arg(long, default_value_t = 64, value_parser = at_least_one)]
@@ -108,6 +142,8 @@ impl TypeSettings {
 pub fn run(command: Command) -> Result<()> {
     match command {
         Command::Completion { run, settings } => train_completion(&run, &settings.get()),
+        Command::Lines { run, validation, settings } => train_lines(&run, &validation, &settings),
+        Command::Text { run, seed, samples } => train_text(&run, seed, samples),
         Command::Types { run, validation, settings } => train_types(&run, &validation, &settings),
     }
 }
@@ -133,6 +169,37 @@ fn train_completion(run: &Run, settings: &completion::Settings) -> Result<()> {
         training.losses
     );
     finish(run, phog_completion::MODEL_NAME, &training.model.to_bytes(), &training, &summary)
+}
+
+fn train_lines(run: &Run, validation: &[PathBuf], options: &LineSettings) -> Result<()> {
+    let LineSettings { seed, queries, epochs, ref models } = *options;
+    let training = completion::train_lines(
+        &models.completion()?.model,
+        &Package::load_all(&run.packages)?,
+        &Package::load_all(validation)?,
+        &completion::LineSettings { seed, queries, epochs },
+    )?;
+    let summary = format!(
+        "token losses {:.3?}; call losses {:.3?}; {:.2?}",
+        training.token_losses, training.call_losses, training.thresholds
+    );
+    finish(run, phog_completion::line::MODEL_NAME, &training.model.to_bytes(), &training, &summary)
+}
+
+fn train_text(run: &Run, seed: u64, samples: usize) -> Result<()> {
+    let packages = Package::load_all(&run.packages)?;
+    let checkpoints = Checkpoints::new(&run.out, &packages, &format!("text {seed} {samples}"));
+    let model = completion::train_text(&packages, samples, seed, &checkpoints)?;
+    save(&run.out.join("programs/text.condgen"), model.program.to_string().as_bytes())?;
+    let (leaves, counts) = (model.program.leaves(), model.table.entries().len());
+    let report = serde_json::json!({ "leaves": leaves, "counts": counts });
+    finish(
+        run,
+        phog_completion::text::MODEL_NAME,
+        &model.to_bytes(),
+        &report,
+        &format!("{leaves} leaves, {counts} counts"),
+    )
 }
 
 #[cfg(feature = "torch")]

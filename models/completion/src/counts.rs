@@ -1,6 +1,6 @@
 //! Counts of labels by context, and the smoothed probabilities that they give.
 
-use std::collections::hash_map::Entry as Slot;
+use std::{collections::hash_map::Entry as Slot, slice};
 
 use bytemuck::{Pod, Zeroable};
 use phog_syntax::Symbol;
@@ -11,6 +11,7 @@ use crate::condgen::{Context, MOST_WRITES};
 
 /// The probability of a label that was never seen.
 pub const UNSEEN: f32 = 1e-6;
+const MANY_LABELS: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -38,14 +39,20 @@ pub trait Layer {
     fn bucket(&self, key: u64) -> Option<Bucket<'_>>;
 }
 
-/// Counts that can be changed.
+/// Counts that can be changed. Most contexts have one label, and those take 13 bytes each.
 #[derive(Clone, Default, PartialEq)]
-pub struct Counts(FxHashMap<u64, Tally>);
+pub struct Counts {
+    sole: FxHashMap<Fingerprint, Entry>,
+    mixed: FxHashMap<Fingerprint, Tally>,
+}
 
-#[derive(Clone, Default, PartialEq)]
+/// All that tables keep of a context's key.
+pub type Fingerprint = u32;
+
+#[derive(Clone, PartialEq)]
 struct Tally {
-    total: u32,
-    entries: SmallVec<[Entry; 1]>,
+    total: f32,
+    entries: SmallVec<[Entry; 2]>,
 }
 
 /// Counts less some that they contain.
@@ -65,7 +72,18 @@ pub fn witten_bell(total: f32, distinct: f32) -> (f32, f32) {
     (scale, distinct * scale)
 }
 
-impl Bucket<'_> {
+#[inline]
+pub fn fingerprint(key: u64) -> Fingerprint {
+    (key >> 32) as u32
+}
+
+impl<'c> Bucket<'c> {
+    #[inline]
+    fn smoothed(total: f32, distinct: usize, entries: &'c [Entry], excluded: &'c [Entry]) -> Self {
+        let (scale, backoff) = witten_bell(total, distinct as f32);
+        Bucket { entries, excluded, scale, backoff, leader: Symbol::NONE }
+    }
+
     #[inline]
     pub fn weight(&self, label: Symbol) -> f32 {
         let weight = weight_in(self.entries, label.0);
@@ -98,66 +116,76 @@ impl Counts {
     }
 
     pub fn change(&mut self, key: u64, label: Symbol, by: f32) {
-        let tally = self.0.entry(key).or_default();
-        tally.total = tally.total.wrapping_add_signed(by as i32);
-        match tally.entries.binary_search_by_key(&label.0, |entry| entry.label) {
-            Ok(at) if tally.entries[at].weight + by == 0.0 => drop(tally.entries.remove(at)),
-            Ok(at) => tally.entries[at].weight += by,
-            Err(at) => tally.entries.insert(at, Entry { label: label.0, weight: by }),
-        }
-        if tally.total == 0
-            && let Slot::Occupied(empty) = self.0.entry(key)
-        {
-            empty.remove();
-        }
+        self.add(fingerprint(key), Entry { label: label.0, weight: by });
     }
 
     /// Adds the other counts, times `sign`.
     pub fn merge(&mut self, other: &Counts, sign: f32) {
-        for (key, entries) in other.iter() {
-            entries
-                .iter()
-                .for_each(|entry| self.change(key, Symbol(entry.label), sign * entry.weight));
+        for (context, entries) in other.iter() {
+            entries.iter().for_each(|entry| {
+                self.add(context, Entry { weight: sign * entry.weight, ..*entry })
+            });
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (u64, &[Entry])> {
-        self.0.iter().map(|(&key, tally)| (key, tally.entries.as_slice()))
+    pub fn iter(&self) -> impl Iterator<Item = (Fingerprint, &[Entry])> {
+        let sole = self.sole.iter().map(|(&context, entry)| (context, slice::from_ref(entry)));
+        sole.chain(self.mixed.iter().map(|(&context, tally)| (context, tally.entries.as_slice())))
+    }
+
+    fn add(&mut self, context: Fingerprint, added: Entry) {
+        if let Some(Tally { total, entries }) = self.mixed.get_mut(&context) {
+            *total += added.weight;
+            match entries.binary_search_by_key(&added.label, |entry| entry.label) {
+                Ok(at) if entries[at].weight + added.weight == 0.0 => drop(entries.remove(at)),
+                Ok(at) => entries[at].weight += added.weight,
+                Err(at) => entries.insert(at, added),
+            }
+            if let [last] = entries[..] {
+                self.mixed.remove(&context);
+                self.sole.insert(context, last);
+            }
+            return;
+        }
+        match self.sole.entry(context) {
+            Slot::Vacant(slot) => drop(slot.insert(added)),
+            Slot::Occupied(slot) if slot.get().label != added.label => {
+                let mut pair = [slot.remove(), added];
+                pair.sort_by_key(|entry| entry.label);
+                self.mixed.insert(
+                    context,
+                    Tally { total: pair[0].weight + pair[1].weight, entries: pair.into() },
+                );
+            }
+            Slot::Occupied(slot) if slot.get().weight + added.weight == 0.0 => drop(slot.remove()),
+            Slot::Occupied(slot) => slot.into_mut().weight += added.weight,
+        }
+    }
+
+    /// A context's total, and its labels.
+    #[inline]
+    fn get(&self, key: u64) -> Option<(f32, &[Entry])> {
+        let context = fingerprint(key);
+        let mixed = self.mixed.get(&context).map(|tally| (tally.total, tally.entries.as_slice()));
+        mixed
+            .or_else(|| self.sole.get(&context).map(|entry| (entry.weight, slice::from_ref(entry))))
     }
 }
 
 impl Layer for Counts {
     fn bucket(&self, key: u64) -> Option<Bucket<'_>> {
-        let tally = self.0.get(&key)?;
-        let (scale, backoff) = witten_bell(tally.total as f32, tally.entries.len() as f32);
-        Some(Bucket {
-            entries: &tally.entries,
-            excluded: &[],
-            scale,
-            backoff,
-            leader: Symbol::NONE,
-        })
+        self.get(key).map(|(total, entries)| Bucket::smoothed(total, entries.len(), entries, &[]))
     }
 }
 
 impl Layer for Without<'_> {
     fn bucket(&self, key: u64) -> Option<Bucket<'_>> {
-        let Some(part) = self.1.0.get(&key) else { return self.0.bucket(key) };
-        let all = self.0.0.get(&key).filter(|all| all.total > part.total)?;
-        let vanished = part
-            .entries
-            .iter()
-            .filter(|entry| weight_in(&all.entries, entry.label) == entry.weight)
-            .count();
-        let (scale, backoff) =
-            witten_bell((all.total - part.total) as f32, (all.entries.len() - vanished) as f32);
-        Some(Bucket {
-            entries: &all.entries,
-            excluded: &part.entries,
-            scale,
-            backoff,
-            leader: Symbol::NONE,
-        })
+        let Some((part_total, part)) = self.1.get(key) else { return self.0.bucket(key) };
+        let (total, all) = self.0.get(key).filter(|&(total, _)| total > part_total)?;
+        // Among so many labels, those that only the left-out part has make no difference worth the search.
+        let compared = if part.len() < MANY_LABELS { part } else { &[] };
+        let vanished = compared.iter().filter(|entry| weight_in(all, entry.label) == entry.weight);
+        Some(Bucket::smoothed(total - part_total, all.len() - vanished.count(), all, part))
     }
 }
 
@@ -215,10 +243,15 @@ mod tests {
     fn probabilities_sum_to_one_with_equality_labels() {
         let labels = ["a", "b", "c", "d"].map(Symbol::new);
         let mut counts = Counts::default();
-        for (keys, label) in [([1, 2], 0), ([1, 2], 0), ([1, 3], 1), ([1, 2], 2)] {
+        for (keys, label) in [
+            ([1 << 32, 2 << 32], 0),
+            ([1 << 32, 2 << 32], 0),
+            ([1 << 32, 3 << 32], 1),
+            ([1 << 32, 2 << 32], 2),
+        ] {
             counts.count(&context(&keys, &labels[2..3]), labels[label]);
         }
-        let query = context(&[1, 2], &labels[3..]);
+        let query = context(&[1 << 32, 2 << 32], &labels[3..]);
         let probabilities =
             labels.map(|label| Distribution::new(&counts, &query).probability(label, 0.25).0);
         assert!((probabilities.iter().sum::<f32>() - 1.0).abs() < 1e-6);
@@ -231,7 +264,7 @@ mod tests {
     #[test]
     fn leaving_counts_out_equals_removing_them() {
         let [a, b] = ["a", "b"].map(Symbol::new);
-        let query = context(&[1, 2], &[]);
+        let query = context(&[1 << 32, 2 << 32], &[]);
         let (mut rest, mut part) = (Counts::default(), Counts::default());
         rest.count(&query, a);
         part.count(&query, a);

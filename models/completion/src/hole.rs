@@ -7,6 +7,8 @@ use phog_syntax::{Flags, Kind, Node, NodeId, ParseError, Parser, Tree, is_word_c
 /// Stands for the word at the cursor. Without it, `user.` takes the next line's first word as its property, and a
 /// name that starts like a keyword parses as one. With it, the tree stays the same while that word is typed.
 pub const PLACEHOLDER: &str = "$phog";
+/// In bytes: how far before the cursor the start of an unfinished construct is looked for.
+const LONGEST_HEAD: usize = 200;
 
 pub struct Hole {
     /// The tree of the text with the placeholder. Its offsets hold for the real text up to `typed.start`.
@@ -33,10 +35,7 @@ impl Hole {
         }
         if let Some((closers, error_end)) = unclosed(&tree, start) {
             let after_error = (error_end as usize).saturating_sub(head.len() + PLACEHOLDER.len());
-            let on_line = closers.trim_end_matches('}');
-            for (closers, offset) in
-                [(on_line, 0), ("}", 0), ("/>", 0), (&closers, after_error), (&closers, 0)]
-            {
+            for (closers, offset) in repairs(head, tail, &closers, after_error) {
                 let repaired = parser.parse(&with(closers, offset))?;
                 if unclosed(&repaired, start).is_none() {
                     tree = repaired;
@@ -60,6 +59,42 @@ impl Hole {
         };
         Ok(Some(Hole { node: node.id(), typed, tree }))
     }
+}
+
+/// What may mend an error, each with where in `tail` it goes.
+fn repairs<'c>(
+    head: &str,
+    tail: &str,
+    closers: &'c str,
+    after_error: usize,
+) -> Vec<(&'c str, usize)> {
+    let recent = &head[head.floor_char_boundary(head.len().saturating_sub(LONGEST_HEAD))..];
+    let line = recent.rsplit('\n').next().unwrap_or_default().trim_start();
+    let line_end = tail.find(['\n', '\r']).unwrap_or(tail.len());
+    let after_closer = usize::from(tail.starts_with([')', ']']));
+    let (in_ternary, in_for) = (recent.contains("? "), line.starts_with("for"));
+    let starts_method =
+        ["async ", "get ", "set ", "static "].iter().any(|modifier| line.ends_with(modifier));
+    let candidates = [
+        (in_ternary, " : 0", 0),
+        (in_ternary, " : 0", after_closer),
+        (in_ternary, " : 0", line_end),
+        (in_for, if line.contains(';') { ";" } else { ";;" }, 0),
+        (line.contains("class "), " {}", 0),
+        (starts_method, "() {}", 0),
+        (true, closers.trim_end_matches('}'), 0),
+        (recent.contains('{'), "}", 0),
+        (recent.contains('<'), "/>", 0),
+        (true, closers, after_error),
+        (true, closers, 0),
+    ];
+    let mut repairs = Vec::new();
+    for (applies, text, offset) in candidates {
+        if applies && !text.is_empty() && !repairs.contains(&(text, offset)) {
+            repairs.push((text, offset));
+        }
+    }
+    repairs
 }
 
 /// Whether the text ends like `12.`.

@@ -7,6 +7,7 @@ use phog_syntax::Symbol;
 
 use crate::{
     Contexts,
+    calls::count_histories,
     counts::{Counts, Layer, Without},
     view::Slot,
 };
@@ -41,6 +42,7 @@ impl FileCounts {
                 .chain(contexts.of_value(node))
                 .for_each(|context| counts.count(&context, label));
         }
+        count_histories(module, module.root().subtree(), &mut counts);
         FileCounts(counts)
     }
 

@@ -9,7 +9,7 @@ use phog_syntax::Symbol;
 
 use crate::{
     condgen::Context,
-    counts::{Bucket, Entry, Layer},
+    counts::{Bucket, Entry, Fingerprint, Layer, fingerprint},
 };
 
 #[derive(Clone, Default)]
@@ -22,26 +22,25 @@ pub struct Table {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Row {
-    fingerprint: u32,
+    fingerprint: Fingerprint,
     end: u32,
     backoff: f32,
     leader: u32,
 }
 
 impl Table {
-    /// Takes each context's key, its backoff weight, and its labels with their shares, sorted by label.
-    pub fn new(mut contexts: Vec<(u64, f32, Vec<Entry>)>) -> Table {
-        contexts.sort_unstable_by_key(|&(key, ..)| key);
-        contexts.dedup_by_key(|&mut (key, ..)| fingerprint(key));
+    /// Takes each context, its backoff weight, and its labels with their shares, sorted by label.
+    pub fn new(mut contexts: Vec<(Fingerprint, f32, Vec<Entry>)>) -> Table {
+        contexts.sort_unstable_by_key(|&(fingerprint, ..)| fingerprint);
         let mut entries = Vec::new();
-        let row = |(key, backoff, labels): (u64, f32, Vec<Entry>)| {
+        let row = |(fingerprint, backoff, labels): (Fingerprint, f32, Vec<Entry>)| {
             let plain =
                 labels.iter().filter(|entry| !Context::is_equality_label(Symbol(entry.label)));
             let leader = plain
                 .max_by(|one, other| one.weight.total_cmp(&other.weight))
                 .map_or(0, |entry| entry.label);
             entries.extend(labels);
-            Row { fingerprint: fingerprint(key), end: entries.len() as u32, backoff, leader }
+            Row { fingerprint, end: entries.len() as u32, backoff, leader }
         };
         let rows = contexts.into_iter().map(row).collect();
         Table { rows, entries: entries.into() }
@@ -51,14 +50,14 @@ impl Table {
         &self.entries
     }
 
-    pub(crate) fn read(file: &ModelFile) -> Result<Table, ModelError> {
+    pub fn read(file: &ModelFile) -> Result<Table, ModelError> {
         Ok(Table {
             rows: file.section("contexts")?.into(),
             entries: file.section("labels")?.into(),
         })
     }
 
-    pub(crate) fn write(&self, writer: &mut ModelWriter) {
+    pub fn write(&self, writer: &mut ModelWriter) {
         writer.section("contexts", &self.rows);
         writer.section("labels", &self.entries);
     }
@@ -77,8 +76,4 @@ impl Layer for Table {
             leader: Symbol(self.rows[at].leader),
         })
     }
-}
-
-fn fingerprint(key: u64) -> u32 {
-    (key >> 32) as u32
 }

@@ -8,58 +8,42 @@ use std::{iter, sync::LazyLock};
 use phog_semantic::{Code, Meaning, resolve};
 use phog_syntax::{Flags, Kind, Role, Symbol};
 
-use crate::condgen::{Input, Instruction};
+use crate::condgen::{Input, instructions};
 
 /// How many earlier nodes a search for a type looks at, and how many earlier occurrences of a value.
-const TYPE_REACH: usize = 200;
+const TYPE_REACH: u32 = 128;
 const VALUE_REACH: usize = 24;
 const LAST_POSITION: usize = 4;
 
-macro_rules! instructions {
-    ($($(#[$meta:meta])* $variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Op { $($(#[$meta])* $variant),* }
-
-        impl Instruction for Op {
-            const ALL: &[Op] = &[$(Op::$variant),*];
-            const RETURN: Op = Op::ToHole;
-
-            fn name(self) -> &'static str {
-                [$($name),*][self as usize]
-            }
-
-            #[inline]
-            fn is_write(self) -> bool {
-                matches!(self, Op::WriteValue | Op::WriteType | Op::WritePos | Op::WriteName)
-            }
-        }
-    };
-}
-
 instructions! {
-    Left = "LEFT",
-    Right = "RIGHT",
-    Up = "UP",
-    DownFirst = "DOWN_FIRST",
-    DownLast = "DOWN_LAST",
-    PrevDfs = "PREV_DFS",
-    NextDfs = "NEXT_DFS",
-    PrevLeaf = "PREV_LEAF",
-    NextLeaf = "NEXT_LEAF",
-    PrevNodeType = "PREV_NODE_TYPE",
-    PrevNodeValue = "PREV_NODE_VALUE",
-    PrevNodeContext = "PREV_NODE_CONTEXT",
-    /// The previous node with the same name and role: from `a.b` in `a.b.c`, the last `x.b` that had a dot after it.
-    PrevNodeName = "PREV_NODE_NAME",
-    UpStatement = "UP_STATEMENT",
-    UpFunction = "UP_FUNCTION",
-    ToBinding = "TO_BINDING",
-    ToHole = "TO_HOLE",
-    WriteValue = "WRITE_VALUE",
-    WriteType = "WRITE_TYPE",
-    WritePos = "WRITE_POS",
-    /// What a person would call the node: `c` for `a.b.c(x)`.
-    WriteName = "WRITE_NAME",
+    Op, returns with ToHole,
+    moves {
+        Left = "LEFT",
+        Right = "RIGHT",
+        Up = "UP",
+        DownFirst = "DOWN_FIRST",
+        DownLast = "DOWN_LAST",
+        PrevDfs = "PREV_DFS",
+        NextDfs = "NEXT_DFS",
+        PrevLeaf = "PREV_LEAF",
+        NextLeaf = "NEXT_LEAF",
+        PrevNodeType = "PREV_NODE_TYPE",
+        PrevNodeValue = "PREV_NODE_VALUE",
+        PrevNodeContext = "PREV_NODE_CONTEXT",
+        /// The previous node with the same name and role: from `a.b` in `a.b.c`, the last `x.b` that had a dot after it.
+        PrevNodeName = "PREV_NODE_NAME",
+        UpStatement = "UP_STATEMENT",
+        UpFunction = "UP_FUNCTION",
+        ToBinding = "TO_BINDING",
+        ToHole = "TO_HOLE",
+    }
+    writes {
+        WriteValue = "WRITE_VALUE",
+        WriteType = "WRITE_TYPE",
+        WritePos = "WRITE_POS",
+        /// What a person would call the node: `c` for `a.b.c(x)`.
+        WriteName = "WRITE_NAME",
+    }
 }
 
 /// The kinds of place whose values are predicted.
@@ -179,12 +163,8 @@ impl<'m> View<'m> {
         node.name_node().filter(|name| name.id() < self.hole.id())
     }
 
-    fn earlier(&self, node: Code<'m>) -> impl Iterator<Item = Code<'m>> {
-        (0..node.id())
-            .rev()
-            .take(TYPE_REACH)
-            .map(move |id| node.to(id))
-            .filter(|&other| !self.is_unannounced(other))
+    fn earlier(node: Code<'m>) -> impl Iterator<Item = Code<'m>> {
+        (node.id().saturating_sub(TYPE_REACH)..node.id()).rev().map(move |id| node.to(id))
     }
 
     fn earlier_occurrences(node: Code<'m>) -> impl Iterator<Item = Code<'m>> {
@@ -208,7 +188,8 @@ impl<'m> View<'m> {
             Op::NextLeaf => (node.id() + 1..hole).map(|id| node.to(id)).find(is_leaf),
             Op::PrevNodeType => {
                 let kind = self.kind(node)?;
-                self.earlier(node).find(|other| other.kind() == kind)
+                Self::earlier(node)
+                    .find(|&other| other.kind() == kind && !self.is_unannounced(other))
             }
             Op::PrevNodeValue if self.value(node).is_some() => {
                 Self::earlier_occurrences(node).find(|&other| !self.is_unannounced(other))
@@ -224,7 +205,7 @@ impl<'m> View<'m> {
                 if self.value(node).is_some() {
                     Self::earlier_occurrences(node).find(is_alike)
                 } else {
-                    self.earlier(node).find(is_alike)
+                    Self::earlier(node).find(is_alike)
                 }
             }
             Op::PrevNodeName => {
@@ -282,7 +263,7 @@ impl Input for View<'_> {
     }
 
     #[inline]
-    fn read(&self, op: Op, at: u32) -> Symbol {
+    fn read(&self, op: Op, at: u32, _: u32) -> Symbol {
         static POSITIONS: LazyLock<[Symbol; LAST_POSITION + 1]> =
             LazyLock::new(|| std::array::from_fn(|index| Symbol::new(&index.to_string())));
         let node = self.hole.to(at);

@@ -11,6 +11,7 @@ use crate::{
 
 const MOST_CALLERS: usize = 8;
 const MOST_EXAMINED: usize = 20;
+const MOST_EXAMINED_FOR_ALL: usize = 2_000;
 
 #[derive(Clone, Copy)]
 pub struct CallSite<'w> {
@@ -44,7 +45,8 @@ impl<'w> Rules<'w> {
             return sites.clone();
         }
         self.call_sites.insert(function, Rc::default());
-        let mut sites = self.find_callers(function).unwrap_or_default();
+        let mut sites =
+            self.find_callers(function, MOST_CALLERS, MOST_EXAMINED).unwrap_or_default();
         sites.sort_by_key(|site| site.certainty);
         sites.truncate(MOST_CALLERS);
         let sites: Rc<[_]> = sites.into();
@@ -52,7 +54,16 @@ impl<'w> Rules<'w> {
         sites
     }
 
-    fn find_callers(&mut self, function: Code<'w>) -> Option<Vec<CallSite<'w>>> {
+    pub fn all_callers(&mut self, function: Code<'w>) -> Vec<CallSite<'w>> {
+        self.find_callers(function, usize::MAX, MOST_EXAMINED_FOR_ALL).unwrap_or_default()
+    }
+
+    fn find_callers(
+        &mut self,
+        function: Code<'w>,
+        mut wanted: usize,
+        examined: usize,
+    ) -> Option<Vec<CallSite<'w>>> {
         let resolved = |call| CallSite { call, certainty: Certainty::Resolved };
         if let Some(call) = call_of(function) {
             return Some(vec![resolved(call)]);
@@ -82,11 +93,12 @@ impl<'w> Rules<'w> {
         let mut sites = Vec::new();
         let mut by_name = None;
         for (callee, call) in
-            calls.filter(|&(callee, _)| !binding(callee).is_some_and(is_local)).take(MOST_EXAMINED)
+            calls.filter(|&(callee, _)| !binding(callee).is_some_and(is_local)).take(examined)
         {
             let ty = self.type_of(callee);
             if ty.parts().iter().any(|part| self.function_of(part) == Some(function)) {
                 sites.push(resolved(call));
+                wanted -= 1;
             } else if callee.kind() == Kind::Member
                 && name.kind() != Kind::Binding
                 && !matches!(ty, Type::Builtin(..))
@@ -98,9 +110,7 @@ impl<'w> Rules<'w> {
                     certainty: if ty.is_known() { Certainty::SharedName } else { certainty },
                 });
             }
-            if sites.iter().filter(|site| site.certainty == Certainty::Resolved).count()
-                == MOST_CALLERS
-            {
+            if wanted == 0 {
                 break;
             }
         }

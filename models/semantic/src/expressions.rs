@@ -6,7 +6,7 @@ use crate::{
     Code, Meaning, Primitive, Rules, Side, Type, accessed_name, argument, argument_of, library,
     parameters, resolve, returned_values,
     rules::Question,
-    shapes::is_access,
+    shapes::{accesses, is_access, is_global},
     this_owner,
     written::{Names, signature_parts},
 };
@@ -269,10 +269,7 @@ impl<'w> Rules<'w> {
         let first = argument(call, 0);
         if callee.kind() == Kind::DynamicImport {
             return Some(Type::Library("Promise", [self.imported(first?)].into()));
-        } else if callee.value() == symbol!("require")
-            && resolve(callee, callee.value(), Meaning::Value)
-                .is_none_or(|binding| !crate::is_local(binding))
-        {
+        } else if is_global(callee, symbol!("require")) {
             return Some(self.imported(first?));
         } else if [symbol!("freeze"), symbol!("assign"), symbol!("create")]
             .into_iter()
@@ -280,7 +277,7 @@ impl<'w> Rules<'w> {
         {
             let objects = self.join_of(call.child(Role::Arguments)?.children());
             return Some(if objects == Type::Void { Type::library("Object") } else { objects });
-        } else if callee.kind() == Kind::Member && callee.name() == symbol!("bind") {
+        } else if accesses(callee, symbol!("bind")) {
             return Some(self.type_of(callee.first_child()?));
         }
         let callee = self.type_of(callee);

@@ -1,6 +1,6 @@
 //! Which classes a value of unknown type may be an instance of.
 
-use phog_syntax::{Kind, Role, Symbol, sub_words};
+use phog_syntax::{Kind, NodeId, Role, Symbol, sub_words};
 
 use crate::{Code, Meaning, Rules, Type, function_name, references, resolve, this_owner};
 
@@ -64,21 +64,31 @@ pub fn uses_of(expression: Code<'_>) -> Vec<Code<'_>> {
     let Some(name) = expression.name_node() else { return Vec::new() };
     let height = name.ancestors().take_while(|node| node.id() >= expression.id()).count();
     let owner = (expression.kind() == Kind::This).then(|| this_owner(expression));
-    let namesakes = expression
-        .owner()
-        .occurrences(name.value())
-        .take(ACCESSES_READ)
-        .filter_map(|other| other.and_ancestors().nth(height));
-    let is_same = |other: &Code| {
-        let first_name = |node: Code| node.first_child().map(Code::name);
+    let namesakes =
+        expression.owner().occurrences(name.value()).filter(|other| other.kind() == name.kind());
+    let wanted = base_of(expression);
+    let is_same = |&other: &Code| {
         other.kind() == expression.kind()
             && other.name() == name.value()
-            && first_name(*other) == first_name(expression)
-            && owner.is_none_or(|owner| owner == this_owner(*other))
+            && base_of(other) == wanted
+            && owner.is_none_or(|owner| owner == this_owner(other))
     };
-    let mut uses: Vec<_> = namesakes.filter(is_same).collect();
+    let mut uses: Vec<_> = namesakes
+        .take(ACCESSES_READ)
+        .filter_map(|other| other.and_ancestors().nth(height))
+        .filter(is_same)
+        .collect();
     uses.reverse();
     uses
+}
+
+/// What the `a` of `a.b` is: its binding if it has one, and else its name.
+fn base_of(expression: Code) -> Option<Result<NodeId, Symbol>> {
+    let name = expression.first_child()?.name_node()?;
+    let binding = (name.kind() == Kind::Identifier)
+        .then(|| resolve(name, name.value(), Meaning::Value))
+        .flatten();
+    Some(binding.map(Code::id).ok_or(name.value()))
 }
 
 /// The names of the members that these expressions have read or unpacked from them.

@@ -24,7 +24,7 @@ impl<'w> Rules<'w> {
     }
 
     /// What `module.exports` is.
-    pub(crate) fn module_value(&mut self, module: &'w Module) -> Type<'w> {
+    pub fn module_value(&mut self, module: &'w Module) -> Type<'w> {
         let exports = Type::Shape(module.root());
         let Some(value) = module.attached().exported_value else { return exports };
         let has_more = !module.attached().members((module.root(), Side::Own)).is_empty();

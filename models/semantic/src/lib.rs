@@ -2,6 +2,7 @@
 //!
 //! Nothing here is learned. Only [`sources`] touches the disk.
 
+mod assignable;
 mod callers;
 mod declarations;
 mod expressions;
@@ -31,9 +32,9 @@ pub use scopes::{
     Declaration, Meaning, declaration_of, is_local, is_parameter, references, resolve,
 };
 pub use shapes::{
-    accessed_name, argument, argument_of, assigned_value, assignment_to, function_name, parameters,
+    accessed_name, argument, argument_of, assigned_value, assignment_to, function_name, parameter_position, parameters,
     returned_values,
 };
 pub use ty::{Primitive, Type};
 pub use workspace::{Indexed, Workspace, World};
-pub use written::{Written, has_function_type, written_type};
+pub use written::{Written, doc_holders, has_function_type, written_type};

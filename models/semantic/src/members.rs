@@ -151,7 +151,7 @@ impl<'w> Rules<'w> {
         }
     }
 
-    fn library_bases(&mut self, ty: &Type<'w>) -> Vec<Type<'w>> {
+    pub(crate) fn library_bases(&mut self, ty: &Type<'w>) -> Vec<Type<'w>> {
         let Type::Library(owner, arguments) = ty else { return Vec::new() };
         library::entries(owner, ":extends")
             .map(|entry| self.read_type(entry.ty, &Names::Library(arguments, None)))

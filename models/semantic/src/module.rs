@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use phog_syntax::{Dialect, Node, NodeId, Symbol, Tree};
+use phog_syntax::{Dialect, Node, NodeId, Symbol, Token, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -23,6 +23,7 @@ pub struct Module {
     occurrences: OnceLock<Occurrences>,
     scopes: OnceLock<Scopes>,
     attached: OnceLock<Attached>,
+    tokens: OnceLock<Box<[Token]>>,
 }
 
 /// For each value, the nodes that have it, chained from last to first. The root has no value, so it ends a chain.
@@ -41,7 +42,22 @@ impl Module {
             occurrences: OnceLock::new(),
             scopes: OnceLock::new(),
             attached: OnceLock::new(),
+            tokens: OnceLock::new(),
         }
+    }
+
+    /// Another version of the same file.
+    pub fn with_tree(&self, tree: Arc<Tree>) -> Module {
+        Module::new(self.path.clone(), self.dialect, tree)
+    }
+
+    /// Keeps the tokens of the text that it was parsed from, as every module of an index does.
+    pub fn keep_tokens(&self, text: &str) {
+        self.tokens.get_or_init(|| phog_syntax::tokens(text).map(|(token, _)| token).collect());
+    }
+
+    pub fn tokens(&self) -> &[Token] {
+        self.tokens.get().map_or(&[], |tokens| tokens)
     }
 
     pub fn path(&self) -> &Arc<str> {
@@ -60,6 +76,7 @@ impl Module {
         self.node(0)
     }
 
+    #[inline]
     pub fn node(&self, id: NodeId) -> Code<'_> {
         Node::new(self, id)
     }
@@ -71,6 +88,7 @@ impl Module {
     }
 
     /// The nearest earlier node with the same value.
+    #[inline]
     pub fn previous_occurrence(&self, id: NodeId) -> Option<Code<'_>> {
         Some(self.occurrence_table().previous[id as usize])
             .filter(|&id| id != 0)
@@ -86,6 +104,7 @@ impl Module {
         self.attached().classes.iter().map(|&id| self.node(id))
     }
 
+    #[inline]
     pub(crate) fn scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| Scopes::new(self))
     }
@@ -94,6 +113,7 @@ impl Module {
         self.attached.get_or_init(|| Attached::new(self))
     }
 
+    #[inline]
     fn occurrence_table(&self) -> &Occurrences {
         self.occurrences.get_or_init(|| {
             let mut last = FxHashMap::with_capacity_and_hasher(
@@ -114,6 +134,7 @@ impl Module {
 }
 
 impl AsRef<Tree> for Module {
+    #[inline]
     fn as_ref(&self) -> &Tree {
         &self.tree
     }

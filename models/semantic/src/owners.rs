@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Code, Meaning, Module, argument_of, assigned_value, declaration_of, parameters, resolve,
-    shapes::{accessed_name, argument, assignment_to, is_access},
+    shapes::{accessed_name, accesses, argument, assignment_to, is_access, is_global},
 };
 
 const LONGEST_ALIAS_CHAIN: u32 = 6;
@@ -84,7 +84,7 @@ impl Attached {
                 .children()
                 .skip(1)
                 .for_each(|source| self.add_mixin(owner, source));
-        } else if callee.name() == symbol!("inherits") {
+        } else if accesses(callee, symbol!("inherits")) || is_global(callee, symbol!("inherits")) {
             self.add_mixin(
                 (owner_of(argument(call, 0)?, 0)?.0, Side::Instances),
                 argument(call, 1)?,
@@ -185,7 +185,7 @@ fn member_owner(member: Code<'_>, hops: u32) -> Option<Owner<'_>> {
                 Some((call, 1..)) => argument(call, 0),
                 _ => body.parent_if(Kind::Assign).and_then(Code::first_child),
             };
-            let prototype = target.filter(|target| target.name() == symbol!("prototype"));
+            let prototype = target.filter(|&target| accesses(target, symbol!("prototype")));
             prototype
                 .and_then(|prototype| owner_of(prototype, hops + 1))
                 .or(Some((body, Side::Own)))

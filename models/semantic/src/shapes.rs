@@ -2,7 +2,7 @@
 
 use phog_syntax::{Kind, Role, Symbol, symbol};
 
-use crate::Code;
+use crate::{Code, Meaning, is_local, is_parameter, resolve};
 
 /// A function's parameters, without TypeScript's `this`.
 pub fn parameters(function: Code<'_>) -> impl Iterator<Item = Code<'_>> {
@@ -40,7 +40,9 @@ pub fn function_name(function: Code<'_>) -> Option<Code<'_>> {
         | (Kind::Assign, Role::Right) => parent.name_node(),
         _ => None,
     });
-    holder.filter(|name| name.value() != symbol!("exports")).or_else(|| function.child(Role::Name))
+    holder
+        .filter(|name| name.kind() != Kind::Property || name.value() != symbol!("exports"))
+        .or_else(|| function.child(Role::Name))
 }
 
 /// The assignment that has `target` on its left.
@@ -85,8 +87,30 @@ pub fn accessed_name(access: Code<'_>) -> Option<Code<'_>> {
     })
 }
 
-/// Whether the expression is `object.property`, with a plain name for its object.
+/// Whether the expression is `object.property`, where `object` is not the name of a local.
 pub fn is_access(expression: Code<'_>, object: Symbol, property: Symbol) -> bool {
-    accessed_name(expression).is_some_and(|name| name.value() == property)
-        && expression.first_child().is_some_and(|first| first.value() == object)
+    accesses(expression, property)
+        && expression.first_child().is_some_and(|first| is_global(first, object))
 }
+
+/// Whether the expression reads this property of anything.
+pub fn accesses(expression: Code<'_>, property: Symbol) -> bool {
+    accessed_name(expression).is_some_and(|name| name.value() == property)
+}
+
+/// Whether the node is this name, and no local's. Rules must not hang on what a local is called.
+pub fn is_global(node: Code<'_>, name: Symbol) -> bool {
+    node.kind() == Kind::Identifier
+        && node.value() == name
+        && !resolve(node, name, Meaning::Value).is_some_and(is_local)
+}
+
+/// The function that a binding is a whole parameter of, and which one it is.
+pub fn parameter_position(binding: Code<'_>) -> Option<(Code<'_>, usize)> {
+    let function = binding.ancestors().nth(2).filter(|_| is_parameter(binding))?;
+    Some((
+        function,
+        parameters(function).position(|parameter| binding.parent() == Some(parameter))?,
+    ))
+}
+

@@ -104,15 +104,21 @@ pub fn read_module(path: &Path) -> Result<Option<Module>, ReadError> {
     if looks_built(&text) {
         return Ok(None);
     }
-    Ok(Some(Module::new(key_of(path), dialect, Parser::new(dialect).parse(&text)?)))
+    let module = Module::new(key_of(path), dialect, Parser::new(dialect).parse(&text)?);
+    module.keep_tokens(&text);
+    Ok(Some(module))
 }
 
 pub fn looks_built(text: &str) -> bool {
-    let lines = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).count() + 1;
     let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
     text.len() > LARGEST_WRITTEN
-        || text.len() > (lines + 4) * LONGEST_MEAN_LINE
+        || looks_minified(text)
         || last_line.starts_with("//# sourceMappingURL=")
+}
+
+pub fn looks_minified(text: &str) -> bool {
+    let line_ends = (text.len() / LONGEST_MEAN_LINE).saturating_sub(5);
+    memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).take(line_ends).count() < line_ends
 }
 
 fn is_named_as_built(path: &Path) -> bool {

@@ -155,6 +155,11 @@ impl<'w> World<'w> {
             .flat_map(move |module| module.occurrences(name))
     }
 
+    /// The other files that have such a name, the nearest first.
+    pub fn files_mentioning(self, name: Symbol) -> impl Iterator<Item = &'w Module> {
+        self.listed_under(Topic::Mentions(name), self.current).skip(1)
+    }
+
     /// The definitions that give some class's instances a member of this name, each with that class.
     pub fn definitions(
         self,

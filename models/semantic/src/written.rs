@@ -68,22 +68,32 @@ pub fn written_type(declaration: Code<'_>) -> Option<Written<'_>> {
     }
 }
 
-/// The JSDoc of a node, which may stand before the statement that holds it.
-fn docs_of(node: Code<'_>) -> &[phog_syntax::DocTag] {
+/// A node, and those around it whose JSDoc counts as its own.
+pub fn doc_holders(node: Code<'_>) -> impl Iterator<Item = Code<'_>> {
     use Kind::*;
-    let holders = node.ancestors().take_while(|holder| {
-        matches!(
-            holder.kind(),
-            Declarator | Const | Let | Var | Export | Assign | ExpressionStatement | Pair | Field
-        )
-    });
-    // Of `const a = …, b = …`, only `a` has the statement's comment.
-    let mut chain = std::iter::once(node).chain(holders);
-    let holder = chain.find(|holder| {
-        !holder.doc_tags().is_empty()
-            || holder.kind() == Declarator && holder.previous_sibling().is_some()
-    });
-    holder.map_or(&[], Code::doc_tags)
+    std::iter::successors(Some(node), |inner| {
+        // Of `const a = …, b = …`, only `a` has the statement's comment.
+        let is_later = inner.kind() == Declarator && inner.previous_sibling().is_some();
+        inner.parent().filter(|holder| {
+            !is_later
+                && matches!(
+                    holder.kind(),
+                    Declarator
+                        | Const
+                        | Let
+                        | Var
+                        | Export
+                        | Assign
+                        | ExpressionStatement
+                        | Pair
+                        | Field
+                )
+        })
+    })
+}
+
+fn docs_of(node: Code<'_>) -> &[phog_syntax::DocTag] {
+    doc_holders(node).map(Code::doc_tags).find(|tags| !tags.is_empty()).unwrap_or_default()
 }
 
 impl<'w> Rules<'w> {

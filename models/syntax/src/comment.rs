@@ -9,6 +9,7 @@ pub struct Comment {
     pub range: Range<u32>,
     /// The length of the white space after it.
     pub(crate) gap: u32,
+    pub(crate) is_doc: bool,
     tags: Option<Arc<[DocTag]>>,
 }
 
@@ -41,8 +42,20 @@ impl Comment {
         Comment {
             range: range.start as u32..range.end as u32,
             gap: (after.len() - after.trim_start().len()) as u32,
+            is_doc: body.starts_with("/**") && body != "/**/",
             tags: (!tags.is_empty()).then(|| tags.into()),
         }
+    }
+
+    /// `bytes` wraps around to move it back.
+    pub(crate) fn shift(&mut self, bytes: u32) {
+        self.range = self.range.start.wrapping_add(bytes)..self.range.end.wrapping_add(bytes);
+    }
+
+    pub(crate) fn shifted(&self, bytes: u32) -> Comment {
+        let mut comment = self.clone();
+        comment.shift(bytes);
+        comment
     }
 
     pub fn tags(&self) -> &[DocTag] {
@@ -68,11 +81,7 @@ impl DocTag {
         if early_name.is_some() && (tag != Tag::Param || words.next().is_some()) {
             return None;
         }
-        let mut depth = 1;
-        let close = rest.find(|char| {
-            depth += i32::from(char == '{') - i32::from(char == '}');
-            depth == 0
-        })?;
+        let close = closing_brace(rest)?;
         let (written, after) = (&rest[..close], &rest[close + 1..]);
         let name = match tag {
             Tag::Param | Tag::Typedef => {
@@ -85,4 +94,13 @@ impl DocTag {
         };
         Some(DocTag { tag, name, written: written.trim().into() })
     }
+}
+
+/// Where the brace is that closes one just before the text.
+pub fn closing_brace(text: &str) -> Option<usize> {
+    let mut depth = 1;
+    text.find(|char| {
+        depth += i32::from(char == '{') - i32::from(char == '}');
+        depth == 0
+    })
 }

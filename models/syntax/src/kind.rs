@@ -95,21 +95,22 @@ impl Flags {
     pub const HOISTS: Flags = Flags(1 << 9);
     /// Not written out: the second `a` of `{a}`, or the parentheses of `a => …`.
     pub const IMPLIED: Flags = Flags(1 << 10);
-    /// A whole statement or member without errors, whose lowering depends on nothing around it.
-    pub(crate) const REUSABLE: Flags = Flags(1 << 11);
 }
 
 impl Kind {
     /// A function of any form that has a body.
+    #[inline]
     pub fn is_function(self) -> bool {
         matches!(self, Kind::FunctionDeclaration | Kind::Function | Kind::Arrow | Kind::Method)
     }
 
+    #[inline]
     pub fn is_class(self) -> bool {
         matches!(self, Kind::ClassDeclaration | Kind::Class)
     }
 
     /// Whether the node's children are statements or class members.
+    #[inline]
     pub fn holds_statements(self) -> bool {
         matches!(
             self,
@@ -118,6 +119,7 @@ impl Kind {
     }
 
     /// Whether the node begins with its first child, so that while that child is typed nothing tells of it yet.
+    #[inline]
     pub fn follows_first_child(self) -> bool {
         use Kind::*;
         matches!(
@@ -143,6 +145,7 @@ impl Kind {
     }
 
     /// Whether the node has the value of its first child.
+    #[inline]
     pub fn is_wrapper(self) -> bool {
         matches!(self, Kind::Paren | Kind::Cast)
     }

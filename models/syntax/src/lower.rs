@@ -6,6 +6,7 @@ use tree_sitter::TreeCursor;
 
 use crate::{
     Comment, Flags, Kind, LineIndex, MAX_DEPTH, ParseError, Role, Symbol, Tree,
+    edits::{self, Edit},
     grammar::{Field, Grammar, Rule},
     tree::NodeData,
 };
@@ -13,16 +14,16 @@ use crate::{
 /// Longer literals are prose or data, which no model predicts.
 const LONGEST_VALUE: usize = 120;
 
-/// The tree of an earlier text, and the one replacement that led from it to this one.
+/// The tree of an earlier text, and the edits that led from it to this one.
 pub struct Earlier<'a> {
     pub tree: &'a Tree,
-    pub edit_start: usize,
-    pub old_end: usize,
-    pub new_end: usize,
+    pub edits: &'a [Edit],
 }
 
+/// `text` is what tree-sitter parsed, from the offset `origin` on.
 pub fn lower(
-    tree: &tree_sitter::Tree,
+    node: tree_sitter::Node,
+    origin: usize,
     grammar: &Grammar,
     text: &str,
     earlier: Option<Earlier>,
@@ -43,13 +44,14 @@ pub fn lower(
     let mut lowering = Lowering {
         grammar,
         text,
+        origin,
         earlier,
         nodes,
         comments: Vec::new(),
         open: Vec::new(),
         after_dot: false,
     };
-    lowering.walk(tree.walk())?;
+    lowering.walk(node.walk())?;
     let Lowering { mut nodes, comments, .. } = lowering;
     nodes[0].size = nodes.len() as u32;
     Ok(Tree { nodes, comments, lines: LineIndex::new(text) })
@@ -58,6 +60,7 @@ pub fn lower(
 struct Lowering<'a> {
     grammar: &'a Grammar,
     text: &'a str,
+    origin: usize,
     earlier: Option<Earlier<'a>>,
     nodes: Vec<NodeData>,
     comments: Vec<Comment>,
@@ -117,7 +120,7 @@ impl Lowering<'_> {
             (None, Field::Operator) => Role::None,
         };
         let first = self.nodes.len();
-        let range = node.byte_range();
+        let range = node.start_byte() - self.origin..node.end_byte() - self.origin;
 
         match rule {
             Rule::Comment => self.comments.push(Comment::new(self.text, range)),
@@ -127,11 +130,13 @@ impl Lowering<'_> {
             _ if range.is_empty() => {}
             Rule::Node(kind) | Rule::Leaf(kind) => {
                 let role = role();
-                let reusable = parent_kind.holds_statements() && role != Role::Value
+                let stands_alone = parent_kind.holds_statements() && role != Role::Value
                     || kind == Kind::Method
                     || kind == Kind::Pair;
-                let reusable = reusable && !node.has_error();
-                if reusable && self.copy_earlier(kind, &range, outer.parent, role) {
+                if stands_alone
+                    && !node.has_error()
+                    && self.copy_earlier(kind, &range, outer.parent, role)
+                {
                     return None;
                 }
                 let declares = self.declares(&outer, role);
@@ -152,9 +157,7 @@ impl Lowering<'_> {
                     role
                 };
                 let parent = self.push_node(kind, role, outer.parent, range);
-                if reusable {
-                    self.mark(parent, Flags::REUSABLE);
-                }
+
                 let frame = Frame { parent, first, inherited: None, declares };
                 if matches!(rule, Rule::Node(_)) {
                     return Some(frame);
@@ -327,15 +330,11 @@ impl Lowering<'_> {
         role: Role,
     ) -> bool {
         let Some(earlier) = &self.earlier else { return false };
-        let shift = match () {
-            () if range.end <= earlier.edit_start => 0,
-            () if range.start >= earlier.new_end => {
-                (earlier.new_end as u32).wrapping_sub(earlier.old_end as u32)
-            }
-            () => return false,
+        let Some(start) = edits::unchanged_from(earlier.edits, range).map(|start| start as u32)
+        else {
+            return false;
         };
-        let (start, end) =
-            ((range.start as u32).wrapping_sub(shift), (range.end as u32).wrapping_sub(shift));
+        let (end, shift) = (start + range.len() as u32, (range.start as u32).wrapping_sub(start));
         let Tree { nodes, comments, .. } = earlier.tree;
         let is_same = |old: &NodeData| {
             let old_kind = match old.kind {
@@ -343,7 +342,7 @@ impl Lowering<'_> {
                 Kind::ForOf => Kind::ForIn,
                 other => other,
             };
-            old_kind == kind && old.end == end && old.flags.0 & Flags::REUSABLE.0 != 0
+            old_kind == kind && old.end == end
         };
         let Some(old) = earlier
             .tree
@@ -354,21 +353,24 @@ impl Lowering<'_> {
             return false;
         };
 
+        let subtree = &nodes[old..old + nodes[old].size as usize];
+        if subtree
+            .iter()
+            .chain([&nodes[old - nodes[old].up as usize]])
+            .any(|node| node.kind == Kind::Error)
+        {
+            return false;
+        }
         let id = self.nodes.len();
-        let shifted = |node: &NodeData| NodeData {
-            start: node.start.wrapping_add(shift),
-            end: node.end.wrapping_add(shift),
-            ..*node
-        };
-        self.nodes.extend(nodes[old..old + nodes[old].size as usize].iter().map(shifted));
+        self.nodes.extend(subtree.iter().map(|node| node.shifted(shift)));
         self.nodes[id] = NodeData { role, up: (id - parent) as u32, ..self.nodes[id] };
         let inside =
             comments[comments.partition_point(|comment| comment.range.start < start)..].iter();
-        for mut comment in inside.take_while(|comment| comment.range.start < end).cloned() {
-            comment.range =
-                comment.range.start.wrapping_add(shift)..comment.range.end.wrapping_add(shift);
-            self.comments.push(comment);
-        }
+        self.comments.extend(
+            inside
+                .take_while(|comment| comment.range.start < end)
+                .map(|comment| comment.shifted(shift)),
+        );
         true
     }
 }

@@ -12,13 +12,18 @@ use std::{
 use tree_sitter::{InputEdit, ParseOptions, Point};
 
 use crate::{
-    Tree,
+    Kind, Tree,
+    edits::{self, Edit},
     grammar::Grammar,
     lower::{Earlier, lower},
+    splice::{splice, stale_blocks},
 };
 
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 pub const MAX_DEPTH: usize = 2_000;
+/// Past this, tree-sitter's own reuse of the whole file's tree is faster than parsing a block afresh.
+const LARGEST_BLOCK: usize = 10_000;
+const BLOCK_OPENER: &str = "function f()";
 const DEADLINE: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,16 +44,21 @@ pub enum ParseError {
     TooSlow,
 }
 
-/// Remembers the last text that it parsed, and finds the edit by comparing: callers need not track edits,
-/// and may parse variants of the text, such as one with a placeholder at the cursor, in any order.
+/// Remembers the last text that it parsed, and finds the edits by comparing: callers need not track edits, and may
+/// parse variants of the text, such as one with a placeholder at the cursor, in any order.
+///
+/// An edit inside a block has only that block parsed again. Any other has tree-sitter update its tree of the file.
+#[derive(Clone)]
 pub struct Parser {
     dialect: Dialect,
     last: Option<Parsed>,
+    /// The last text that was parsed as a whole.
+    whole: Option<(Parsed, tree_sitter::Tree)>,
 }
 
+#[derive(Clone)]
 struct Parsed {
-    text: String,
-    concrete: tree_sitter::Tree,
+    text: Arc<str>,
     tree: Result<Arc<Tree>, ParseError>,
 }
 
@@ -65,7 +75,7 @@ impl Dialect {
 
 impl Parser {
     pub fn new(dialect: Dialect) -> Parser {
-        Parser { dialect, last: None }
+        Parser { dialect, last: None, whole: None }
     }
 
     pub fn parse(&mut self, text: &str) -> Result<Arc<Tree>, ParseError> {
@@ -73,27 +83,53 @@ impl Parser {
             return Err(ParseError::TooLarge);
         }
         let text = without_lone_carriage_returns(text);
-        if let Some(last) = self.last.as_ref().filter(|last| last.text == text) {
+        if let Some(last) = self.last.as_ref().filter(|last| *last.text == *text) {
             return last.tree.clone();
         }
-        let grammar = Grammar::of(self.dialect);
-        let mut last = self.last.take();
-        let edit = last.as_mut().map(|last| {
-            let edit = difference(&last.text, &text);
-            last.concrete.edit(&edit);
-            edit
+        let text: Arc<str> = text.into();
+        let tree = self
+            .parse_blocks(&text)
+            .map_or_else(|| self.parse_whole(&text), |tree| Ok(Arc::new(tree)));
+        self.last = Some(Parsed { text, tree: tree.clone() });
+        tree
+    }
+
+    /// A block parses the same wherever it stands, so if each edited one is still a block, the rest is as it was.
+    fn parse_blocks(&self, text: &str) -> Option<Tree> {
+        let (last, grammar) = (self.last.as_ref()?, Grammar::of(self.dialect));
+        let tree = last.tree.as_ref().ok()?;
+        let stale = stale_blocks(tree, &edits::between(&last.text, text))?;
+        let parts = stale.into_iter().map(|stale| {
+            // By itself, `{ a }` could also be an object.
+            let block = text.get(stale.new.clone()).filter(|block| block.len() <= LARGEST_BLOCK)?;
+            let concrete = parse_in_time(grammar, &format!("{BLOCK_OPENER}{block}"), None).ok()?;
+            let node = concrete.root_node().child(0)?.child_by_field_name("body")?;
+            let is_closed = node
+                .child(node.child_count().checked_sub(1)?)
+                .is_some_and(|last| last.kind() == "}" && !last.is_missing());
+            let is_whole = is_closed
+                && node.byte_range() == (BLOCK_OPENER.len()..BLOCK_OPENER.len() + block.len());
+            let part =
+                is_whole.then(|| lower(node, BLOCK_OPENER.len(), grammar, block, None))?.ok()?;
+            (part.root().first_child()?.kind() == Kind::Block).then_some((stale, part))
         });
-        let concrete = parse_in_time(grammar, &text, last.as_ref().map(|last| &last.concrete))?;
-        let earlier = last.as_ref().and_then(|last| last.tree.as_deref().ok()).zip(edit).map(
-            |(tree, edit)| Earlier {
-                tree,
-                edit_start: edit.start_byte,
-                old_end: edit.old_end_byte,
-                new_end: edit.new_end_byte,
-            },
-        );
-        let tree = lower(&concrete, grammar, &text, earlier).map(Arc::new);
-        self.last = Some(Parsed { text: text.into_owned(), concrete, tree: tree.clone() });
+        Some(splice(tree, &parts.collect::<Option<Vec<_>>>()?, text))
+    }
+
+    fn parse_whole(&mut self, text: &Arc<str>) -> Result<Arc<Tree>, ParseError> {
+        let grammar = Grammar::of(self.dialect);
+        let (base, mut old) = self.whole.take().unzip();
+        let edits = base.as_ref().map_or(Vec::new(), |base| edits::between(&base.text, text));
+        if let Some((base, old)) = base.as_ref().zip(old.as_mut()) {
+            edits.iter().rev().for_each(|edit| old.edit(&input_edit(edit, &base.text, text)));
+        }
+        let concrete = parse_in_time(grammar, text, old.as_ref())?;
+        let earlier = base
+            .as_ref()
+            .and_then(|base| base.tree.as_deref().ok())
+            .map(|tree| Earlier { tree, edits: &edits });
+        let tree = lower(concrete.root_node(), 0, grammar, text, earlier).map(Arc::new);
+        self.whole = Some((Parsed { text: text.clone(), tree: tree.clone() }, concrete));
         tree
     }
 }
@@ -137,45 +173,16 @@ fn without_lone_carriage_returns(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
-/// The one smallest replacement that turns `old` into `new`.
-fn difference(old: &str, new: &str) -> InputEdit {
-    const CHUNK: usize = 64;
-    let (old_bytes, new_bytes) = (old.as_bytes(), new.as_bytes());
-    let chunks = old_bytes
-        .chunks_exact(CHUNK)
-        .zip(new_bytes.chunks_exact(CHUNK))
-        .take_while(|(a, b)| a == b)
-        .count()
-        * CHUNK;
-    let same =
-        old_bytes[chunks..].iter().zip(&new_bytes[chunks..]).take_while(|(a, b)| a == b).count();
-    let start = old.floor_char_boundary(chunks + same);
-
-    let (old_rest, new_rest) = (&old_bytes[start..], &new_bytes[start..]);
-    let chunks = old_rest
-        .rchunks_exact(CHUNK)
-        .zip(new_rest.rchunks_exact(CHUNK))
-        .take_while(|(a, b)| a == b)
-        .count()
-        * CHUNK;
-    let same = old_rest
-        .iter()
-        .rev()
-        .skip(chunks)
-        .zip(new_rest.iter().rev().skip(chunks))
-        .take_while(|(a, b)| a == b)
-        .count();
-    let old_end = old.ceil_char_boundary(old.len() - chunks - same);
-    let new_end = new.len() - (old.len() - old_end);
-
-    let start_position = advance(Point::default(), &old_bytes[..start]);
+/// For edits that are applied from the last to the first, so that what lies before each is still the old text.
+fn input_edit(Edit { old, new }: &Edit, old_text: &str, new_text: &str) -> InputEdit {
+    let start_position = advance(Point::default(), &old_text.as_bytes()[..old.start]);
     InputEdit {
-        start_byte: start,
-        old_end_byte: old_end,
-        new_end_byte: new_end,
+        start_byte: old.start,
+        old_end_byte: old.end,
+        new_end_byte: old.start + new.len(),
         start_position,
-        old_end_position: advance(start_position, &old_bytes[start..old_end]),
-        new_end_position: advance(start_position, &new_bytes[start..new_end]),
+        old_end_position: advance(start_position, &old_text.as_bytes()[old.clone()]),
+        new_end_position: advance(start_position, &new_text.as_bytes()[new.clone()]),
     }
 }
 

@@ -46,6 +46,7 @@ impl Symbol {
         NAMES.get(&self.0).map_or("", |name| *name)
     }
 
+    #[inline]
     pub fn is_some(self) -> bool {
         self != Symbol::NONE
     }
@@ -70,6 +71,7 @@ pub const fn hash(text: &str) -> u32 {
 }
 
 /// Extends the hash of a sequence by one value. Model files depend on its values.
+#[inline]
 pub const fn mix(sequence: u64, value: u32) -> u64 {
     let product = (sequence.rotate_left(23) ^ value as u64 ^ 0x2545_f491_4f6c_dd1d)
         .wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -34,7 +34,20 @@ pub struct Node<'t, T = Tree> {
     id: NodeId,
 }
 
+impl NodeData {
+    /// `bytes` wraps around to move it back.
+    #[inline]
+    pub fn shifted(&self, bytes: u32) -> NodeData {
+        NodeData {
+            start: self.start.wrapping_add(bytes),
+            end: self.end.wrapping_add(bytes),
+            ..*self
+        }
+    }
+}
+
 impl Tree {
+    #[inline]
     pub fn node_count(&self) -> u32 {
         self.nodes.len() as u32
     }
@@ -71,6 +84,7 @@ impl Tree {
 }
 
 impl AsRef<Tree> for Tree {
+    #[inline]
     fn as_ref(&self) -> &Tree {
         self
     }
@@ -235,14 +249,20 @@ impl<'t, T: AsRef<Tree>> Node<'t, T> {
         self.name_node().map_or(Symbol::NONE, Node::value)
     }
 
-    /// The typed tags of the JSDoc comment right before this node.
+    /// The nearest JSDoc comment among those right before this node.
+    pub fn doc_comment(self) -> Option<&'t Comment> {
+        let (comments, mut start) = (&self.owner.as_ref().comments, self.data().start);
+        let before =
+            comments[..comments.partition_point(|comment| comment.range.end <= start)].iter().rev();
+        let mut adjacent = before.take_while(|comment| {
+            comment.range.end + comment.gap == std::mem::replace(&mut start, comment.range.start)
+        });
+        adjacent.find(|comment| comment.is_doc)
+    }
+
+    /// Those of its tags that state a type.
     pub fn doc_tags(self) -> &'t [DocTag] {
-        let (comments, start) = (&self.owner.as_ref().comments, self.data().start);
-        let before = &comments[..comments.partition_point(|comment| comment.range.end <= start)];
-        before
-            .last()
-            .filter(|comment| comment.range.end + comment.gap == start)
-            .map_or(&[], Comment::tags)
+        self.doc_comment().map_or(&[], Comment::tags)
     }
 
     fn data(self) -> &'t NodeData {

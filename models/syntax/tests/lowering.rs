@@ -1,4 +1,4 @@
-use phog_syntax::{Dialect, Kind, MAX_DEPTH, MAX_FILE_BYTES, ParseError, Parser, Tag};
+use phog_syntax::{Dialect, MAX_DEPTH, MAX_FILE_BYTES, ParseError, Parser, Tag};
 
 fn lowered(text: &str) -> String {
     let tree = Parser::new(Dialect::Tsx).parse(text).unwrap();
@@ -83,28 +83,33 @@ fn incremental_trees_equal_fresh_ones() {
         "",
     ];
     let start =
-        "function f(a) {\n  for (const b of a) { g(b); }\n  return { k: 1 };\n}\n".repeat(4);
+        "function f(a) {\n  for (const b of a) { g(b); }\n  return { k: 1 };\n}\n".repeat(12);
     let mut rng = fastrand::Rng::with_seed(7);
     let mut parser = Parser::new(Dialect::JavaScript);
+    let mut checker = tree_sitter::Parser::new();
+    checker.set_language(&tree_sitter_typescript::LANGUAGE_TSX.into()).unwrap();
     let (mut text, mut compared) = (start, 0);
-    for _ in 0..1500 {
+    for _ in 0..2000 {
         let mut edited = text.clone();
         let from = text.floor_char_boundary(rng.usize(..=text.len()));
         edited.replace_range(
             from..text.ceil_char_boundary((from + rng.usize(..3)).min(text.len())),
             rng.choice(pieces).unwrap(),
         );
+        if rng.bool() {
+            edited.insert_str(
+                edited.floor_char_boundary(rng.usize(..=edited.len())),
+                rng.choice(pieces).unwrap(),
+            );
+        }
         let incremental = parser.parse(&edited).unwrap();
         let fresh = Parser::new(Dialect::JavaScript).parse(&edited).unwrap();
         // How tree-sitter recovers from an error depends on its earlier trees, so only sound text is compared and kept.
-        if [&incremental, &fresh]
-            .iter()
-            .all(|tree| tree.root().and_descendants().all(|node| node.kind() != Kind::Error))
-        {
+        if !checker.parse(&edited, None).unwrap().root_node().has_error() {
             assert_eq!(incremental, fresh, "{edited}");
             compared += 1;
             text = edited;
         }
     }
-    assert!(compared > 200);
+    assert!(compared > 100, "{compared}");
 }

@@ -5,6 +5,8 @@ import { OPTIONS, plainName, primitiveOf, withoutVoid } from "./checker.mjs";
 
 const MODULES = ["assert", "buffer", "child_process", "crypto", "dns", "events", "fs", "fs/promises", "http", "http2", "https", "net", "os", "path", "perf_hooks", "process", "querystring", "readline", "stream", "stream/promises", "timers/promises", "tls", "url", "util", "worker_threads", "zlib"];
 const CONSTANT_TABLES = /^typeof\.(WebGL|(http2|zlib)\.constants)/;
+// Strings still have these methods that write HTML, and nobody means them.
+const OBSOLETE = /^String\t(anchor|big|blink|bold|fixed|fontcolor|fontsize|italics|link|small|strike|sub|sup)\t/;
 const UNKNOWN = "?";
 const DEEPEST = 3;
 
@@ -128,4 +130,4 @@ for (const [owner, type] of owners) {
     if (printed !== UNKNOWN) rows.push([owner, name, "", printed].join("\t"));
   }
 }
-console.log([...new Set(rows)].sort().join("\n"));
+console.log([...new Set(rows)].filter((row) => !OBSOLETE.test(row)).sort().join("\n"));

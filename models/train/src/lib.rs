@@ -6,4 +6,4 @@ mod run;
 pub mod types;
 
 pub use corpus::Package;
-pub use run::{Checkpoints, save};
+pub use run::{Checkpoints, progress_bar, save};

@@ -45,9 +45,13 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Drawn on standard error, if that is a terminal.
 pub(crate) fn progress(task: &str, steps: usize) -> ProgressBar {
     tracing::info!("{task}");
+    progress_bar(task, steps)
+}
+
+/// Drawn on standard error, if that is a terminal.
+pub fn progress_bar(task: &str, steps: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{prefix:28} {bar:30} {percent:>3}% {eta:>4} {msg}")
         .expect("a valid template");
     ProgressBar::new(steps as u64)

@@ -97,7 +97,7 @@ impl TypeModel {
             {
                 prediction.answer = stage.calibrations.get(&graph.kind).and_then(|calibration| {
                     let (choice, score) = opinion
-                        .offers(&self.labels)
+                        .offers(graph, &self.labels)
                         .into_iter()
                         .find(|&(_, score)| score >= calibration.threshold)?;
                     Some(Answer {
@@ -146,7 +146,7 @@ impl TypeModel {
                 choice == answer.choice
                     || opinion.choices[0].0 == choice
                         && opinion
-                            .offers(&self.labels)
+                            .offers(graph, &self.labels)
                             .iter()
                             .any(|&(offer, _)| offer == answer.choice)
             };

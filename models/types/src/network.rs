@@ -15,10 +15,9 @@
 
 use crate::{backend::Backend, batch::Batch};
 
-/// The weights, each as a `T`.
+/// The weights other than the embedding table, each as a `T`.
 #[derive(Clone)]
 pub struct Network<T> {
-    pub embedding: T,
     pub update: Linear<T>,
     pub message: Linear<T>,
     pub hidden: Linear<T>,
@@ -57,8 +56,7 @@ impl<T> Network<T> {
         shape: Shape,
         mut make: impl FnMut(&str, usize, usize) -> Result<T, E>,
     ) -> Result<Self, E> {
-        let Shape { features, width, labels } = shape;
-        let embedding = make("embedding", features, width)?;
+        let Shape { width, labels, .. } = shape;
         let mut linear = |name: &str, inputs, outputs| {
             Ok(Linear {
                 weight: make(&format!("{name} weight"), inputs, outputs)?,
@@ -66,7 +64,6 @@ impl<T> Network<T> {
             })
         };
         Ok(Network {
-            embedding,
             update: linear("update", 3 * width, 2 * width)?,
             message: linear("message", width, width)?,
             hidden: linear("hidden", width, 2 * width)?,
@@ -80,8 +77,7 @@ impl<T> Network<T> {
     pub fn weights(&self) -> impl Iterator<Item = &T> {
         let linears =
             [&self.update, &self.message, &self.hidden, &self.labels, &self.pairing, &self.pointer];
-        std::iter::once(&self.embedding)
-            .chain(linears.into_iter().flat_map(|linear| [&linear.weight, &linear.bias]))
+        linears.into_iter().flat_map(|linear| [&linear.weight, &linear.bias])
     }
 
     pub fn map<U>(&self, shape: Shape, mut convert: impl FnMut(&str, &T) -> U) -> Network<U> {
@@ -93,9 +89,14 @@ impl<T> Network<T> {
     }
 
     /// The batch must not be empty.
-    pub fn forward<B: Backend<Tensor = T>>(&self, backend: &B, batch: &Batch) -> Output<T> {
+    pub fn forward<B: Backend<Tensor = T>>(
+        &self,
+        backend: &B,
+        embedding: &B::Table,
+        batch: &Batch,
+    ) -> Output<T> {
         let (features, starts) = batch.bags();
-        let inputs = backend.embed(&self.embedding, &features, &starts);
+        let inputs = backend.embed(embedding, &features, &starts);
         let sizes: Vec<_> = batch.layers.iter().map(|layer| layer.parents.len()).collect();
         let mut states = Vec::new();
         for (depth, own) in

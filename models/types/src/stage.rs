@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     backend::{Device, Engine, Matrix},
     batch::Batch,
+    embedding::Embedding,
     graph::{Feature, Graph, GraphNode, Purpose},
     label,
     network::{Network, Shape},
@@ -16,6 +17,8 @@ use crate::{
 
 /// An answer about another place is passed on to later stages from this score.
 const SURE: f32 = 0.9;
+/// The exponent of the willingness in a score. On held-out code it tells less than the answer's own probability does.
+const WILLINGNESS_WEIGHT: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,6 +32,7 @@ pub struct Stage {
     pub sight: Sight,
     pub calibrations: BTreeMap<PlaceKind, Calibration>,
     shape: Shape,
+    embedding: Embedding,
     network: Network<Matrix>,
     engine: Engine,
 }
@@ -74,6 +78,7 @@ pub struct Opinion {
 pub(crate) struct Description {
     tier: Tier,
     shape: Shape,
+    embedding_scale: f32,
     edges: Option<Vec<u32>>,
     calibrations: BTreeMap<PlaceKind, Calibration>,
 }
@@ -140,7 +145,8 @@ impl Calibration {
 
 impl Opinion {
     /// The choices that could be shown, each with its score: first the likeliest, then any array if that is an array.
-    pub fn offers(&self, labels: &[String]) -> Vec<(Choice, f32)> {
+    /// Where values of two types meet, only a union can be.
+    pub fn offers(&self, graph: &Graph, labels: &[String]) -> Vec<(Choice, f32)> {
         let label_of =
             |choice| if let Choice::Label(index) = choice { labels[index].as_str() } else { "" };
         let (best, probability) = self.choices[0];
@@ -163,25 +169,38 @@ impl Opinion {
         exact
             .into_iter()
             .chain(any_array)
-            .map(|(choice, probability)| (choice, probability * self.willingness))
+            .filter(|&(choice, _)| !graph.is_mixed || label_of(choice).contains('|'))
+            .map(|(choice, probability)| {
+                (choice, probability * self.willingness.powf(WILLINGNESS_WEIGHT))
+            })
             .collect()
     }
 }
 
 impl Stage {
     /// Without calibrations, it abstains everywhere.
-    pub fn new(sight: Sight, shape: Shape, network: Network<Matrix>) -> Stage {
+    pub fn new(
+        sight: Sight,
+        shape: Shape,
+        embedding: Embedding,
+        network: Network<Matrix>,
+    ) -> Stage {
         Stage {
             sight,
             calibrations: BTreeMap::new(),
             shape,
-            engine: Engine::new(&network, shape, Device::Native),
+            engine: Engine::new(&embedding, &network, shape, Device::Native),
+            embedding,
             network,
         }
     }
 
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    pub fn embedding(&self) -> &Embedding {
+        &self.embedding
     }
 
     pub fn network(&self) -> &Network<Matrix> {
@@ -231,7 +250,7 @@ impl Stage {
     }
 
     pub(crate) fn move_to(&mut self, device: Device) {
-        self.engine = Engine::new(&self.network, self.shape, device);
+        self.engine = Engine::new(&self.embedding, &self.network, self.shape, device);
     }
 
     pub(crate) fn read(
@@ -239,35 +258,42 @@ impl Stage {
         index: usize,
         description: Description,
     ) -> Result<Stage, ModelError> {
-        let Description { tier, shape, edges, calibrations } = description;
-        let vocabulary: &[u32] = file.section(&format!("{index} vocabulary"))?;
+        let Description { tier, shape, embedding_scale, edges, calibrations } = description;
+        let vocabulary = sized(file, &format!("{index} vocabulary"), shape.features, 1)?;
+        let steps = sized(file, &format!("{index} embedding"), shape.features, shape.width)?;
+        let embedding = Embedding { width: shape.width, scale: embedding_scale, steps };
         let network = Network::new(shape, |name, rows, columns| {
-            match file.section(&format!("{index} {name}"))? {
-                data if columns > 0
-                    && Some(data.len()) == rows.checked_mul(columns)
-                    && vocabulary.len() == shape.features =>
-                {
-                    Ok(Matrix { columns, data: data.into() })
-                }
-                _ => Err(ModelError::Damaged(format!("its `{name}` has the wrong size"))),
-            }
+            sized(file, &format!("{index} {name}"), rows, columns)
+                .map(|data| Matrix { columns, data })
         })?;
-        Ok(Stage {
-            calibrations,
-            ..Stage::new(Sight { tier, vocabulary: vocabulary.into(), edges }, shape, network)
-        })
+        let stage = Stage::new(Sight { tier, vocabulary, edges }, shape, embedding, network);
+        Ok(Stage { calibrations, ..stage })
     }
 
     pub(crate) fn write(&self, writer: &mut ModelWriter, index: usize) -> Description {
         writer.section(&format!("{index} vocabulary"), &self.sight.vocabulary);
+        writer.section(&format!("{index} embedding"), &self.embedding.steps);
         self.network.map(self.shape, |name, matrix| {
             writer.section(&format!("{index} {name}"), &matrix.data)
         });
         Description {
             tier: self.sight.tier,
             shape: self.shape,
+            embedding_scale: self.embedding.scale,
             edges: self.sight.edges.clone(),
             calibrations: self.calibrations.clone(),
         }
     }
+}
+
+fn sized<T: bytemuck::Pod>(
+    file: &ModelFile,
+    name: &str,
+    rows: usize,
+    columns: usize,
+) -> Result<Cow<'static, [T]>, ModelError> {
+    let data = file.section(name)?;
+    let fits = columns > 0 && Some(data.len()) == rows.checked_mul(columns);
+    fits.then_some(data.into())
+        .ok_or_else(|| ModelError::Damaged(format!("its part `{name}` has the wrong size")))
 }

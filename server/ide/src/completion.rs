@@ -6,9 +6,9 @@ use phog_completion::{
     rank::{self, ItemKind, Match, Query},
     view::Slot,
 };
-use phog_semantic::{Code, Meaning, Primitive, Revealed, Rules, Type, World, library, resolve};
+use phog_semantic::{Code, Meaning, Revealed, Rules, Type, World, resolve};
 use phog_syntax::{Kind, ParseError};
-use phog_types::{Tier, graph, label, place::Place, stage::Choice};
+use phog_types::{Tier, place::Place};
 use serde::Serialize;
 
 use crate::Snapshot;
@@ -28,7 +28,7 @@ pub struct Completions {
 pub struct Item {
     pub label: &'static str,
     pub kind: ItemKind,
-    /// Among the items that match as well as this one.
+    /// Beside the items that match as well as this one, and the words that are not offered.
     pub probability: f32,
     /// Whether it starts with what is typed, in the same case.
     #[serde(skip)]
@@ -46,11 +46,10 @@ impl Snapshot<'_> {
             .previous_sibling()
             .filter(|_| is_member)
             .and_then(|receiver| self.hinted_type(world, receiver));
-        let typed = &self.text.as_str()[hole.typed.start as usize..cursor as usize];
-        let candidates = self.host.with_own_counts(&index, module.path(), |own| {
+        let candidates = self.host.with_project(&index, module.path(), |project| {
             rank::rank(
-                &self.host.models.completion,
-                &Query { world, hole: node, typed, workspace: &index.counts, own, receiver },
+                project.model,
+                &Query { receiver, ..project.query(&module, &hole, self.text.as_str()) },
             )
         });
         let listed = candidates
@@ -71,21 +70,10 @@ impl Snapshot<'_> {
         let binding = resolve(receiver, receiver.value(), Meaning::Value)
             .filter(|_| receiver.kind() == Kind::Identifier)?;
         let place = Place::of(binding).filter(|place| !place.is_typed())?;
-        let mut rules = Rules::new(world, Revealed::ALL);
-        if rules.type_of(receiver).is_known() {
+        if Rules::new(world, Revealed::ALL).type_of(receiver).is_known() {
             return None;
         }
-        let (graph, origins) = graph::build(&mut rules, place);
-        let choice = self.predict(&[&graph], Tier::Robust).pop()?.answer?.choice;
-        let name = self.host.models.types.name(choice, &origins);
-        match choice {
-            Choice::Candidate(node) if origins.0[usize::from(node)].code != place.node => {
-                Some(Type::Instance(origins.0[usize::from(node)].code))
-            }
-            _ if label::is_array(name) => Some(Type::library(label::ARRAY)),
-            _ => Primitive::named(name)
-                .map(Type::Primitive)
-                .or_else(|| library::owner_named(name).map(Type::library)),
-        }
+        let (_, ty) = self.predicted(world, &[place], Tier::Robust).first()?.answer()?;
+        Some(ty).filter(Type::is_known)
     }
 }

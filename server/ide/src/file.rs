@@ -64,6 +64,15 @@ impl OpenFile {
         Ok(Some((hole, module)))
     }
 
+    /// Frees what only makes the next parse faster.
+    pub fn forget_parses(&self) {
+        lock(&self.syntax).parser = Parser::new(self.dialect);
+    }
+
+    pub(crate) fn parser(&self) -> Parser {
+        lock(&self.syntax).parser.clone()
+    }
+
     pub(crate) fn predictions(&self) -> MutexGuard<'_, FxHashMap<u64, Prediction>> {
         lock(&self.predictions)
     }

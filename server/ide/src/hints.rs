@@ -2,13 +2,16 @@
 
 use std::{hash::BuildHasher, ops::Range};
 
-use phog_semantic::{Revealed, Rules, World, function_name};
+use phog_semantic::{
+    Code, Module, Primitive, Revealed, Rules, Type, World, function_name, library,
+};
 use phog_syntax::ParseError;
 use phog_types::{
     Prediction, Tier,
     graph::{self, Graph, Origins},
     label,
     place::{Place, PlaceKind},
+    stage::Choice,
 };
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
@@ -19,7 +22,7 @@ use crate::Snapshot;
 /// Between batches the index may change, and a cancelled request stops.
 const BATCH: usize = 64;
 /// So many graphs go through the network together.
-const CHUNK: usize = 8;
+pub(crate) const CHUNK: usize = 8;
 const MOST_REMEMBERED: usize = 20_000;
 const LEAST_GUESS: f32 = 0.02;
 
@@ -57,6 +60,35 @@ pub enum Verdict {
     Abstention { candidates: Vec<(Option<String>, f32)> },
 }
 
+/// A hint, with the code that it is about.
+pub(crate) struct Predicted<'w> {
+    pub place: Place<'w>,
+    pub hint: Hint,
+    /// The user's class that the answer points to.
+    class: Option<Code<'w>>,
+}
+
+impl<'w> Predicted<'w> {
+    /// The answer's name, and the type that the rules have for it.
+    pub fn answer(&self) -> Option<(&str, Type<'w>)> {
+        let Verdict::Answer { ty: name, .. } = &self.hint.verdict else { return None };
+        let named = |name: &str| {
+            Primitive::named(name)
+                .map(Type::Primitive)
+                .or_else(|| library::owner_named(name).map(Type::library))
+                .unwrap_or(Type::Unknown)
+        };
+        let part = |name: &str| {
+            name.strip_suffix("[]")
+                .map_or_else(|| named(name), |element| Type::array(named(element)))
+        };
+        Some((
+            name,
+            self.class.map_or_else(|| name.split(" | ").map(part).collect(), Type::Instance),
+        ))
+    }
+}
+
 impl Default for HintOptions {
     fn default() -> Self {
         HintOptions { tier: Tier::Likely, parameters: true, returns: true, variables: true }
@@ -81,29 +113,7 @@ impl Snapshot<'_> {
         is_wanted: impl Fn() -> bool,
     ) -> Result<Vec<Hint>, ParseError> {
         let module = self.file.module(self.text)?;
-        let shows = |kind| {
-            [
-                (PlaceKind::Parameter, options.parameters),
-                (PlaceKind::Return, options.returns),
-                (PlaceKind::Variable, options.variables),
-            ]
-            .contains(&(kind, true))
-        };
-        // A function that starts before the range may close its parameters inside it.
-        let around = module
-            .node(module.tree().node_at(range.start))
-            .and_ancestors()
-            .filter(|node| node.range().start < range.start);
-        let nodes = around
-            .chain(module.tree().starting_in(range.start..range.end + 1).map(|id| module.node(id)));
-        let is_asked = |place: &Place| {
-            shows(place.kind)
-                && (range.start..=range.end).contains(&place.offset())
-                && place.wants_hint()
-        };
-        let mut places: Vec<_> = nodes.filter_map(Place::of).filter(is_asked).collect();
-        places.sort_by_key(|place| place.offset());
-
+        let places = places_in(&module, range, options);
         let mut hints = Vec::new();
         for batch in places.chunks(BATCH).take_while(|_| is_wanted()) {
             let index = self.host.read();
@@ -111,29 +121,51 @@ impl Snapshot<'_> {
             hints.par_extend(
                 batch
                     .par_chunks(CHUNK.min(batch.len().div_ceil(rayon::current_num_threads())))
-                    .flat_map_iter(|places| self.hints_at(world, places, options.tier)),
+                    .flat_map_iter(|places| {
+                        self.predicted(world, places, options.tier)
+                            .into_iter()
+                            .map(|predicted| predicted.hint)
+                    }),
             );
         }
         Ok(hints)
     }
 
-    fn hints_at<'w>(&self, world: World<'w>, places: &[Place<'w>], tier: Tier) -> Vec<Hint> {
+    pub(crate) fn predicted<'w>(
+        &self,
+        world: World<'w>,
+        places: &[Place<'w>],
+        tier: Tier,
+    ) -> Vec<Predicted<'w>> {
         let built: Vec<_> = places
             .iter()
             .map(|&place| graph::build(&mut Rules::new(world, Revealed::ALL), place))
             .collect();
         let predictions =
             self.predict(&built.iter().map(|(graph, _)| graph).collect::<Vec<_>>(), tier);
-        let hint =
-            |((&place, (_, origins)), prediction): ((&Place, &(Graph, Origins)), Prediction)| {
-                Hint {
+        let predicted = |((&place, (_, origins)), prediction): (
+            (&Place<'w>, &(Graph, Origins<'w>)),
+            Prediction,
+        )| {
+            let class = prediction.answer.and_then(|answer| match answer.choice {
+                Choice::Candidate(node) => {
+                    Some(origins.0[usize::from(node)].code).filter(|&class| class != place.node)
+                }
+                Choice::Label(_) => None,
+            });
+            let verdict = self.verdict(&prediction, origins);
+            Predicted {
+                place,
+                class,
+                hint: Hint {
                     offset: place.offset(),
                     place: place.kind,
                     name: name_of(place),
-                    verdict: self.verdict(&prediction, origins),
-                }
-            };
-        places.iter().zip(&built).zip(predictions).map(hint).collect()
+                    verdict,
+                },
+            }
+        };
+        places.iter().zip(&built).zip(predictions).map(predicted).collect()
     }
 
     /// Runs the networks only on the graphs that they have not seen.
@@ -185,6 +217,32 @@ impl Snapshot<'_> {
         candidates.sort_by(|one, other| other.1.total_cmp(&one.1));
         Verdict::Abstention { candidates }
     }
+}
+
+/// The places whose hints would be in `range`, both ends included, in the order of the text.
+pub(crate) fn places_in(
+    module: &Module,
+    range: Range<u32>,
+    options: HintOptions,
+) -> Vec<Place<'_>> {
+    let shows = |kind| match kind {
+        PlaceKind::Parameter => options.parameters,
+        PlaceKind::Return => options.returns,
+        PlaceKind::Variable | PlaceKind::Expression => options.variables,
+    };
+    // A name or a function that starts before the range may end, or close its parameters, inside it.
+    let first = module.node(module.tree().node_at(range.start.saturating_sub(1)));
+    let around = first.and_ancestors().filter(|node| node.range().start < range.start);
+    let nodes = around
+        .chain(module.tree().starting_in(range.start..range.end + 1).map(|id| module.node(id)));
+    let is_asked = |place: &Place| {
+        shows(place.kind)
+            && (range.start..=range.end).contains(&place.offset())
+            && place.wants_hint()
+    };
+    let mut places: Vec<_> = nodes.filter_map(Place::of).filter(is_asked).collect();
+    places.sort_by_key(|place| place.offset());
+    places
 }
 
 pub(crate) fn name_of(place: Place) -> &'static str {

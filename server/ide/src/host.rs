@@ -3,15 +3,19 @@
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use dashmap::DashMap;
-use phog_completion::{CompletionModel, FileCounts, LocalCounts};
+use phog_completion::{
+    CompletionModel, FileCounts, LocalCounts, Project, line::LineModel, text::TextModel,
+};
 use phog_semantic::{Aliases, Indexed, Module, Workspace, World};
-use phog_syntax::Text;
+use phog_syntax::{ParseError, Text};
 use phog_types::TypeModel;
 
 use crate::OpenFile;
 
 pub struct Models {
     pub completion: CompletionModel,
+    pub lines: LineModel,
+    pub text: TextModel,
     pub types: TypeModel,
 }
 
@@ -26,7 +30,7 @@ pub struct Host {
 #[derive(Default)]
 pub(crate) struct Index {
     workspace: Workspace,
-    pub counts: LocalCounts,
+    counts: LocalCounts,
 }
 
 /// One version of one file, in its workspace. The features are its methods.
@@ -70,6 +74,16 @@ impl Host {
         self.counted.alter(&path, |_, _| Arc::new(counts.into()));
     }
 
+    /// The same, for a file that is open.
+    pub fn insert_open(&self, file: &OpenFile, text: &Arc<Text>) -> Result<(), ParseError> {
+        let module = file.module(text)?;
+        if self.counts_code {
+            module.keep_tokens(text.as_str());
+        }
+        self.insert(module);
+        Ok(())
+    }
+
     pub fn remove(&self, path: &str) {
         let mut index = self.write();
         if let Some(removed) = index.workspace.remove(path) {
@@ -97,20 +111,26 @@ impl Host {
     /// Does ahead of time what the first completion in an open file would have to.
     pub fn warm_up(&self, path: &str) {
         if self.counted.contains_key(path) {
-            self.with_own_counts(&self.read(), path, |_| ());
+            self.with_project(&self.read(), path, |_| ());
         }
     }
 
-    pub(crate) fn with_own_counts<T>(
+    pub(crate) fn with_project<T>(
         &self,
         index: &Index,
         path: &str,
-        work: impl FnOnce(&FileCounts) -> T,
+        work: impl FnOnce(Project) -> T,
     ) -> T {
         let cell = self.counted.get(path).map(|cell| cell.clone()).unwrap_or_default();
-        work(cell.get_or_init(|| {
+        let own = cell.get_or_init(|| {
             index.workspace.get(path).map(|module| self.count(module)).unwrap_or_default()
-        }))
+        });
+        work(Project {
+            model: &self.models.completion,
+            workspace: &index.workspace,
+            counts: &index.counts,
+            own,
+        })
     }
 
     pub(crate) fn read(&self) -> RwLockReadGuard<'_, Index> {

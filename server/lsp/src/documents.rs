@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use dashmap::DashMap;
 use ls_types::{self as lsp, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
-use phog_ide::OpenFile;
+use phog_ide::{Insertion, OpenFile};
 use phog_syntax::{Dialect, Encoding, Position, Text};
 
 use crate::uri;
@@ -83,6 +83,15 @@ impl Document {
     pub fn position(&self, offset: u32) -> lsp::Position {
         let Position { line, column } = self.text.position(offset, self.encoding);
         lsp::Position { line, character: column }
+    }
+
+    /// Insertions at one offset become one edit, since not every editor keeps them in order.
+    pub fn edits(&self, insertions: &[Insertion]) -> Vec<lsp::TextEdit> {
+        let edit = |alike: &[Insertion]| lsp::TextEdit {
+            range: self.range(alike[0].offset..alike[0].offset),
+            new_text: alike.iter().map(|insertion| insertion.text.as_str()).collect(),
+        };
+        insertions.chunk_by(|one, other| one.offset == other.offset).map(edit).collect()
     }
 
     pub fn range(&self, offsets: std::ops::Range<u32>) -> lsp::Range {

@@ -16,7 +16,10 @@ use tower_lsp_server::{
 
 use crate::{
     documents::{Document, Documents},
-    handlers::{completion, configuration, hover, initialize, inlay_hint, sync},
+    handlers::{
+        code_action, completion, configuration, hover, initialize, inlay_hint, inline_completion,
+        sync,
+    },
     indexer::Indexer,
     reporter::{Report, Reporter},
     settings::Settings,
@@ -72,6 +75,14 @@ impl Server {
         *lock(&self.settings)
     }
 
+    /// The service's trait has no method for this request.
+    pub async fn inline_completion(
+        &self,
+        params: InlineCompletionParams,
+    ) -> Result<Option<Vec<InlineCompletionItem>>> {
+        inline_completion::handle(self, params).await
+    }
+
     /// Runs `work` off the runtime. A file past a limit gets no answer and one message; a panic is an error reply.
     pub async fn compute<T: Send + 'static>(
         &self,
@@ -89,10 +100,10 @@ impl Server {
         let task = tokio::task::spawn_blocking(move || {
             let _precedence = precedence;
             // Edits reach the index when another file needs them, and not at each keystroke.
-            let indexed = others.iter().filter(|other| host.contains(other.file.path()));
-            indexed
-                .filter_map(|other| other.file.module(&other.text).ok())
-                .for_each(|module| host.insert(module));
+            for other in others.iter().filter(|other| host.contains(other.file.path())) {
+                // One that is past a limit says so when it is asked about.
+                let _ = host.insert_open(&other.file, &other.text);
+            }
             let job = Job {
                 document: &document,
                 snapshot: Snapshot { host: &host, file: &document.file, text: &document.text },
@@ -178,6 +189,14 @@ impl LanguageServer for Server {
 
     async fn completion_resolve(&self, item: CompletionItem) -> Result<CompletionItem> {
         completion::resolve(self, item).await
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        code_action::handle(self, params).await
+    }
+
+    async fn inlay_hint_resolve(&self, hint: InlayHint) -> Result<InlayHint> {
+        inlay_hint::resolve(self, hint).await
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -1,9 +1,9 @@
 //! The settings under `phog`. docs/settings.md describes them.
 
-use phog_ide::{HintOptions, Tier};
+use phog_ide::{HintOptions, LineOptions, Tier};
 use serde_json::Value;
 
-const GROUPS: [&str; 2] = ["completion", "hints"];
+const GROUPS: [&str; 3] = ["completion", "hints", "inline"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
@@ -13,6 +13,7 @@ pub struct Settings {
     pub always_includes_dot: bool,
     pub shows_hints: bool,
     pub hints: HintOptions,
+    pub inline: LineOptions,
 }
 
 impl Settings {
@@ -43,6 +44,11 @@ impl Settings {
                 parameters: reader.choose("hints", "parameters", flag()),
                 returns: reader.choose("hints", "returns", flag()),
                 variables: reader.choose("hints", "variables", flag()),
+            },
+            inline: LineOptions {
+                lines: reader.choose("inline", "lines", flag()),
+                calls: reader.choose("inline", "calls", flag()),
+                text: reader.choose("inline", "text", flag()),
             },
         };
         reader.complain_of_unknown();

@@ -41,7 +41,9 @@ async fn run(models: Models) -> ExitCode {
             let _ = sender.send(frame);
         }
     });
-    let (mut service, socket) = LspService::new(|client| Server::new(client, models));
+    let (mut service, socket) = LspService::build(|client| Server::new(client, models))
+        .custom_method("textDocument/inlineCompletion", Server::inline_completion)
+        .finish();
     let (requests, mut responses) = socket.split();
     tokio::spawn(requests.for_each(async |request| send(&request)));
 

@@ -29,8 +29,36 @@ pub trait Input {
     fn hole(&self) -> u32;
     /// `None` where the move cannot be made; the program then stays where it is.
     fn go(&self, instruction: Self::Instruction, at: u32) -> Option<u32>;
-    fn read(&self, instruction: Self::Instruction, at: u32) -> Symbol;
+    /// `last_write` is where the write before was made, or else the hole.
+    fn read(&self, instruction: Self::Instruction, at: u32, last_write: u32) -> Symbol;
 }
+
+/// Declares a set of instructions, each with its name in the text form.
+macro_rules! instructions {
+    (
+        $set:ident, returns with $return:ident,
+        moves { $($(#[$move_meta:meta])* $move:ident = $move_name:literal,)* }
+        writes { $($(#[$write_meta:meta])* $write:ident = $write_name:literal,)* }
+    ) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $set { $($(#[$move_meta])* $move,)* $($(#[$write_meta])* $write,)* }
+
+        impl $crate::condgen::Instruction for $set {
+            const ALL: &[$set] = &[$($set::$move,)* $($set::$write,)*];
+            const RETURN: $set = $set::$return;
+
+            fn name(self) -> &'static str {
+                [$($move_name,)* $($write_name,)*][self as usize]
+            }
+
+            #[inline]
+            fn is_write(self) -> bool {
+                matches!(self, $($set::$write)|*)
+            }
+        }
+    };
+}
+pub(crate) use instructions;
 
 /// Moves and writes, without branches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -76,24 +104,26 @@ pub struct Trace<'p, I> {
 }
 
 impl<I: Instruction> Simple<I> {
-    /// Calls `write` with each written value and its position.
+    /// Each written value with its position. The program runs only as far as they are taken.
     #[inline]
-    pub fn run(&self, input: &impl Input<Instruction = I>, mut write: impl FnMut(Symbol, u32)) {
-        let mut at = input.hole();
-        for &instruction in &self.0 {
+    pub fn run(&self, input: &impl Input<Instruction = I>) -> impl Iterator<Item = (Symbol, u32)> {
+        let (mut at, mut last_write) = (input.hole(), input.hole());
+        self.0.iter().filter_map(move |&instruction| {
             if instruction.is_write() {
-                write(input.read(instruction, at), at);
-            } else {
-                at = input.go(instruction, at).unwrap_or(at);
+                return Some((
+                    input.read(instruction, at, std::mem::replace(&mut last_write, at)),
+                    at,
+                ));
             }
-        }
+            at = input.go(instruction, at).unwrap_or(at);
+            last_write = if instruction == I::RETURN { at } else { last_write };
+            None
+        })
     }
 
     /// The last value that it writes.
     pub fn value(&self, input: &impl Input<Instruction = I>) -> Symbol {
-        let mut last = Symbol::NONE;
-        self.run(input, |value, _| last = value);
-        last
+        self.run(input).last().map_or(Symbol::NONE, |(value, _)| value)
     }
 
     pub fn writes(&self) -> usize {
@@ -122,15 +152,39 @@ impl<I> Default for Leaf<I> {
 impl<I: Instruction> Leaf<I> {
     #[inline]
     pub fn run(&self, input: &impl Input<Instruction = I>, branch: u64) -> Context {
-        let mut context = Context::default();
-        let mut key = branch;
-        context.keys.push(key);
-        self.context.run(input, |value, _| {
-            key = mix(key, value.0);
-            context.keys.push(key);
+        Context {
+            keys: self.keys(input, branch).collect(),
+            equals: self.equality.run(input).map(|(value, _)| value).collect(),
+        }
+    }
+
+    /// The start that its context, less the first `skipped` keys, has in common with `wanted`; `None` if that is empty.
+    #[inline]
+    pub fn run_while(
+        &self,
+        input: &impl Input<Instruction = I>,
+        branch: u64,
+        skipped: usize,
+        wanted: &[u64],
+    ) -> Option<Context> {
+        let shared = wanted
+            .iter()
+            .zip(self.keys(input, branch).skip(skipped))
+            .take_while(|&(&wanted, key)| wanted == key)
+            .count();
+        (shared > 0).then(|| Context {
+            keys: wanted[..shared].into(),
+            equals: self.equality.run(input).map(|(value, _)| value).collect(),
+        })
+    }
+
+    #[inline]
+    fn keys(&self, input: &impl Input<Instruction = I>, branch: u64) -> impl Iterator<Item = u64> {
+        let longer = self.context.run(input).scan(branch, |key, (value, _)| {
+            *key = mix(*key, value.0);
+            Some(*key)
         });
-        self.equality.run(input, |value, _| context.equals.push(value));
-        context
+        std::iter::once(branch).chain(longer)
     }
 
     pub fn size(&self) -> usize {
@@ -149,12 +203,9 @@ impl<I: Instruction> Program<I> {
         let mut guards = Vec::new();
         let (leaf, _) =
             self.branch(input, 0, |guard, value, matched| guards.push((guard, value, matched)));
-        let mut read = Vec::new();
-        for program in
-            guards.iter().map(|&(guard, ..)| guard).chain([&leaf.context, &leaf.equality])
-        {
-            program.run(input, |_, at| read.push(at));
-        }
+        let programs =
+            guards.iter().map(|&(guard, ..)| guard).chain([&leaf.context, &leaf.equality]);
+        let read = programs.flat_map(|program| program.run(input)).map(|(_, at)| at).collect();
         Trace { guards, leaf, read }
     }
 
@@ -207,6 +258,11 @@ impl<I: Instruction> Program<I> {
 }
 
 impl Context {
+    /// One without equality values.
+    pub fn plain(keys: impl IntoIterator<Item = u64>) -> Context {
+        Context { keys: keys.into_iter().collect(), equals: SmallVec::new() }
+    }
+
     /// What a label is counted as: itself, or "the first (second, …) value that the equality program wrote".
     #[inline]
     pub fn counted(&self, label: Symbol) -> Symbol {

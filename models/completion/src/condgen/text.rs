@@ -10,6 +10,7 @@
 
 use std::{fmt, str::FromStr};
 
+use phog_store::{ModelError, ModelFile};
 use phog_syntax::Symbol;
 
 use super::{Instruction, Leaf, MOST_WRITES, Program, Simple, Switch};
@@ -72,6 +73,14 @@ fn write_program<I: Instruction>(
     write!(f, "{:indent$}  default: ", "")?;
     write_program(&switch.default, indent + 2, f)?;
     writeln!(f, "{:indent$}}}", "")
+}
+
+impl<I: Instruction> Program<I> {
+    pub(crate) fn read(file: &ModelFile, section: &str) -> Result<Self, ModelError> {
+        file.text(section)?
+            .parse()
+            .map_err(|error| ModelError::Damaged(format!("{section}: {error}")))
+    }
 }
 
 impl<I: Instruction> FromStr for Program<I> {

@@ -77,7 +77,7 @@ pub(super) fn gather(
 
     // Where names must be in scope, the counts only add those that no scope declares.
     let needs_scope = matches!(slot, Slot::Name | Slot::Type | Slot::Tag);
-    let [shipped, workspace, _] = counted.layers();
+    let [shipped, workspace, _] = counted.layers;
     let key =
         if needs_scope { Contexts::of_free_names(slot) } else { Contexts::of_slot(slot) }.keys[0];
     let buckets = [
@@ -112,17 +112,16 @@ pub(super) fn gather(
             *scores.entry(label).or_default() += score;
         }
     }
-    let text_of = |label: Symbol| {
-        Some(label.as_str()).filter(|text| !text.is_empty()).or_else(|| model.names.text(label))
-    };
     let mut ranked: Vec<_> =
         scores.into_iter().filter(|(label, _)| !gathered.seen.contains(label)).collect();
     ranked.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
     let mut matching: Vec<_> = ranked
         .into_iter()
         .filter_map(|(label, _)| {
-            text_of(label).and_then(|text| Some((label, text, Match::of(query.typed, text)?)))
+            model.text_of(label).and_then(|text| Some((label, text, Match::of(query.typed, text)?)))
         })
+        // A private name that the class has not declared is a syntax error.
+        .filter(|(_, text, _)| slot == Slot::Text || !text.starts_with('#'))
         .take(4 * FROM_COUNTS)
         .collect();
     matching.sort_by_key(|&(.., matching)| matching != Match::Exact);

@@ -8,7 +8,7 @@ use phog_syntax::{Flags, Kind, Role, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Candidate, Fact, ItemKind, Match, Query,
+    Candidate, Fact, Facts, ItemKind, Match, Query,
     facts::{amount, nearness},
 };
 use crate::view::{Slot, View};
@@ -157,9 +157,18 @@ impl<'q> Meanings<'q> {
                     );
                     let here =
                         member.definition.filter(|definition| definition.to(0) == hole.to(0));
+                    facts.set(
+                        Fact::IsDefinedLater,
+                        here.is_some_and(|definition| definition.id() > hole.id()),
+                    );
                     facts[Fact::DefinedNearby] = here
                         .map_or(0.0, |definition| nearness(definition.id().abs_diff(hole.id())));
                 }
+                member
+                    .definition
+                    .and_then(assigned_value)
+                    .into_iter()
+                    .for_each(|value| describe_function(value, hole, facts));
                 facts[Fact::Definitions] = (facts[Fact::Definitions] + 0.2).min(1.0);
             }
             previous = Some(member.name);
@@ -234,6 +243,7 @@ impl<'q> Meanings<'q> {
         } else {
             references(binding)
         };
+        assigned_value(binding).into_iter().for_each(|value| describe_function(value, hole, facts));
         facts.set(Fact::InScope, true);
         facts[Fact::ScopeDistance] = amount(visible.distance);
         facts.set(Fact::IsParameter, declaration.kind() == Kind::Parameter);
@@ -270,15 +280,32 @@ impl<'q> Meanings<'q> {
     }
 }
 
+/// What a glance at a function tells, if the value is one.
+fn describe_function(value: Code, hole: Code, facts: &mut Facts) {
+    let Some(body) = value.child(Role::Body).filter(|_| value.kind().is_function()) else { return };
+    let in_scope = |parameter: &Code| resolve(hole, parameter.name(), Meaning::Value).is_some();
+    let count = parameters(value).count();
+    facts.set(Fact::IsAsync, value.has(Flags::ASYNC));
+    facts.set(
+        Fact::ReturnsValue,
+        body.kind() != Kind::Block
+            || body.last_child().is_some_and(|last| last.kind() == Kind::Return),
+    );
+    facts[Fact::ParameterCount] = amount(count);
+    facts[Fact::TakesNamesInScope] =
+        parameters(value).filter(in_scope).count() as f32 / count.max(1) as f32;
+}
+
 fn meaning_of(slot: Slot) -> Meaning {
     if slot == Slot::Type { Meaning::Type } else { Meaning::Value }
 }
 
 fn visible<'q>(hole: Code<'q>, slot: Slot, typed: &str) -> Vec<Visible<'q>> {
+    let is_exported = hole.parent_if(Kind::ExportSpecifier).is_some();
     let mut declarations: Vec<_> = hole
         .owner()
         .declarations_around(hole.id())
-        .filter(|declaration| declaration.has(meaning_of(slot)))
+        .filter(|declaration| is_exported || declaration.has(meaning_of(slot)))
         .collect();
     declarations.sort_by_key(|declaration| declaration.scope.len());
     let mut seen = rustc_hash::FxHashSet::default();

@@ -12,7 +12,11 @@ mod ranker;
 use phog_semantic::{Code, Revealed, Rules, Type, World};
 use phog_syntax::Symbol;
 
-use self::{counted::Counted, meaning::Meanings};
+pub(crate) use self::facts::{amount, fact_list, log_scale, nearness};
+use self::{
+    counted::{Counted, Layers},
+    meaning::Meanings,
+};
 pub use self::{
     facts::{Fact, Facts},
     keywords::keyword_of,
@@ -25,6 +29,8 @@ pub struct Query<'q> {
     /// Its current module holds the hole.
     pub world: World<'q>,
     pub hole: Code<'q>,
+    /// The text up to the word at the cursor, and that word up to the cursor.
+    pub before: &'q str,
     pub typed: &'q str,
     pub workspace: &'q LocalCounts,
     /// What the workspace's counts have from this file, which is left out so that no text counts twice.
@@ -41,7 +47,7 @@ pub struct Candidate {
     pub matching: Match,
     /// Whether the rules vouch for it as a member of a receiver that they know in full.
     pub is_certain: bool,
-    /// Its share among the candidates that match equally well.
+    /// Its share beside the candidates that match equally well, and the words that are not offered.
     pub probability: f32,
     pub facts: Facts,
 }
@@ -74,9 +80,14 @@ pub fn candidates(model: &CompletionModel, query: &Query) -> Vec<Candidate> {
     let Some(slot) = Slot::of(query.hole) else { return Vec::new() };
     let mut rules = Rules::new(query.world, Revealed::ALL);
     let meanings = Meanings::new(&mut rules, query, slot);
-    let counted = Counted::new(model, query, slot);
+    let layers = Layers::new(model, query, slot);
+    let counted = Counted::new(&layers);
     let mut candidates = candidates::gather(model, query, slot, &meanings, &counted);
     counted.describe(&mut candidates);
+    meanings
+        .receiver
+        .into_iter()
+        .for_each(|receiver| counted.describe_calls(receiver, &mut candidates));
     meanings.describe(&mut rules, &mut candidates);
     nearby::describe(query, slot, &meanings, &mut candidates);
     keywords::describe(model, query.hole, slot, &mut candidates);
@@ -91,9 +102,14 @@ pub fn rank(model: &CompletionModel, query: &Query) -> Vec<Candidate> {
 }
 
 pub fn order(ranker: &Ranker, typed: &str, candidates: &mut [Candidate]) {
-    let scores = ranker
-        .scores(&candidates.iter().map(|candidate| candidate.facts.0).collect::<Vec<_>>().concat());
-    candidates.iter_mut().zip(scores).for_each(|(candidate, score)| candidate.probability = score);
+    let Some(other) = candidates.first().map(|first| first.facts.of_other()) else { return };
+    let rows: Vec<_> =
+        candidates.iter().map(|candidate| &candidate.facts.0[..]).chain([&other.0[..]]).collect();
+    let scores = ranker.scores(&rows.concat());
+    candidates
+        .iter_mut()
+        .zip(&scores)
+        .for_each(|(candidate, &score)| candidate.probability = score);
     // A keyword that is already typed in full stays on top, so that Enter after `return` starts a new line.
     let group = |candidate: &Candidate| {
         (
@@ -112,7 +128,11 @@ pub fn order(ranker: &Ranker, typed: &str, candidates: &mut [Candidate]) {
     for alike in candidates.chunk_by_mut(|one, other| {
         (one.matching == Match::Exact) == (other.matching == Match::Exact)
     }) {
-        let mut shares: Vec<f32> = alike.iter().map(|candidate| candidate.probability).collect();
+        let mut shares: Vec<f32> = alike
+            .iter()
+            .map(|candidate| candidate.probability)
+            .chain(scores.last().copied())
+            .collect();
         phog_store::softmax(&mut shares);
         alike.iter_mut().zip(shares).for_each(|(candidate, share)| candidate.probability = share);
     }

@@ -10,11 +10,14 @@ use super::{
     facts::{amount, nearness},
     meaning::Meanings,
 };
-use crate::view::Slot;
+use crate::view::{Slot, View};
 
 /// In nodes.
 const RECENT: u32 = 80;
 const OCCURRENCES_READ: usize = 300;
+const PLACES_COMPARED: usize = 12;
+/// In bytes.
+const COMMENT_REACH: u32 = 240;
 
 type Words = SmallVec<[u32; 8]>;
 
@@ -54,6 +57,7 @@ pub(super) fn describe(
     let surroundings = [
         (Fact::SharesWithExpectedName, words_of([meanings.expected_name])),
         (Fact::SharesWithFunction, words_of(named_function)),
+        (Fact::SharesWithComment, comment_words(query)),
         (Fact::SharesWithClass, words_of(class)),
         (Fact::SharesWithReceiver, words_of(meanings.receiver.map(Code::name))),
         (Fact::SharesWithStatement, words_since(statement.id().max(recent_from))),
@@ -64,6 +68,9 @@ pub(super) fn describe(
         ),
     ];
     let expected_words: Words = sub_words(meanings.expected_name.as_str()).collect();
+    let [questions, getters]: [Words; 2] = ["is has can should includes", "get find create to"]
+        .map(|words| sub_words(words).collect());
+    let own_place = place_of(meanings.expression);
     let shared = place_facts(query, slot, meanings);
 
     let mut on_receiver: FxHashMap<Symbol, Vec<Code>> = FxHashMap::default();
@@ -88,6 +95,13 @@ pub(super) fn describe(
                 as f32
                 / words.len().max(1) as f32;
         }
+        facts
+            .set(Fact::SoundsBoolean, words.first().is_some_and(|first| questions.contains(first)));
+        facts.set(
+            Fact::SoundsLikeGetter,
+            words.first().is_some_and(|first| getters.contains(first)),
+        );
+        facts.set(Fact::SoundsPlural, text.ends_with('s'));
         facts.set(Fact::IsExpectedName, !words.is_empty() && words == expected_words);
         facts.set(
             Fact::HasExpectedName,
@@ -98,13 +112,21 @@ pub(super) fn describe(
             slot == Slot::Member && resolve(hole, *label, Meaning::Value).is_some(),
         );
 
-        let (mut in_file, mut in_function, mut last) = (0, 0, None);
+        let (mut in_file, mut in_function, mut in_like_place, mut called, mut last) =
+            (0, 0, 0, 0, None);
         let mut distances = [u32::MAX; 3];
         for other in hole.owner().occurrences(*label).take(OCCURRENCES_READ) {
             let is_alike = other.kind() == hole.kind()
                 || slot == Slot::Name && matches!(other.kind(), Kind::This | Kind::Super);
             let side = if !is_alike { 2 } else { usize::from(other.id() > hole.id()) };
             distances[side] = distances[side].min(other.id().abs_diff(hole.id()));
+            if is_alike && in_file < PLACES_COMPARED {
+                let whole =
+                    if slot == Slot::Member { other.parent().unwrap_or(other) } else { other };
+                in_like_place +=
+                    usize::from(place_of(View::for_value(other).place(whole)) == own_place);
+                called += usize::from(whole.role() == Role::Callee);
+            }
             in_file += usize::from(is_alike);
             if side == 0 && other.id() > function_start {
                 in_function += 1;
@@ -118,6 +140,8 @@ pub(super) fn describe(
         {
             facts[fact] = if distance == u32::MAX { 0.0 } else { nearness(distance) };
         }
+        facts[Fact::InLikePlace] = in_like_place as f32 / (in_file.min(PLACES_COMPARED) + 1) as f32;
+        facts[Fact::IsMostlyCalled] = called as f32 / in_file.clamp(1, PLACES_COMPARED) as f32;
         facts[Fact::TimesInFile] = amount(in_file);
         facts[Fact::TimesInFunction] = amount(in_function);
         if let Some(last) = last {
@@ -166,6 +190,8 @@ fn place_facts(query: &Query, slot: Slot, meanings: &Meanings) -> Facts {
             expression.ancestors().take(3).any(|outer| outer.role() == Role::Condition),
         ),
         (Fact::AfterNew, parent == Some(Kind::New)),
+        (Fact::AfterAwait, parent == Some(Kind::Await)),
+        (Fact::InForOf, parent == Some(Kind::ForOf)),
         (Fact::InReturn, parent == Some(Kind::Return)),
         (Fact::IsAssigned, matches!(parent, Some(Kind::Declarator | Kind::Assign | Kind::Pair))),
         (Fact::IsOperand, matches!(parent, Some(Kind::Binary | Kind::Unary))),
@@ -179,9 +205,28 @@ fn place_facts(query: &Query, slot: Slot, meanings: &Meanings) -> Facts {
     facts
 }
 
-/// Sorted.
+fn place_of(expression: Code) -> (Option<Kind>, Role) {
+    (expression.parent().map(Code::kind), expression.role())
+}
+
+/// The words of the comments just before the cursor.
+fn comment_words(query: &Query) -> Vec<u32> {
+    let (comments, cursor) = (query.hole.owner().tree().comments(), query.before.len() as u32);
+    let before =
+        comments[..comments.partition_point(|comment| comment.range.end <= cursor)].iter().rev();
+    let near = before.take_while(|comment| comment.range.end + COMMENT_REACH > cursor);
+    words_in(near.filter_map(|comment| {
+        query.before.get(comment.range.start as usize..comment.range.end as usize)
+    }))
+}
+
 fn words_of(names: impl IntoIterator<Item = Symbol>) -> Vec<u32> {
-    let mut words: Vec<u32> = names.into_iter().flat_map(|name| sub_words(name.as_str())).collect();
+    words_in(names.into_iter().map(Symbol::as_str))
+}
+
+/// Sorted.
+fn words_in<'t>(texts: impl Iterator<Item = &'t str>) -> Vec<u32> {
+    let mut words: Vec<u32> = texts.flat_map(sub_words).collect();
     words.sort_unstable();
     words.dedup();
     words

@@ -2,8 +2,6 @@
 
 use phog_store::{MatrixRef, ModelError, ModelFile, ModelWriter, multiply};
 
-use super::Facts;
-
 /// Dense layers with ReLU between them; the last has one output.
 #[derive(Clone, Default)]
 pub struct Ranker(pub Vec<Dense>);
@@ -38,14 +36,19 @@ impl Ranker {
         outputs
     }
 
-    pub(crate) fn read(file: &ModelFile) -> Result<Ranker, ModelError> {
-        let (names, layers): (Vec<String>, usize) = file.json("ranker")?;
+    /// `facts` has the names of the facts that it will be given.
+    pub(crate) fn read(
+        file: &ModelFile,
+        section: &str,
+        facts: impl Iterator<Item = String>,
+    ) -> Result<Ranker, ModelError> {
+        let (names, layers): (Vec<String>, usize) = file.json(section)?;
         let mut inputs = names.len();
         let mut ranker = Ranker::default();
         for index in 0..layers {
             let (weights, bias): (&[f32], &[f32]) = (
-                file.section(&format!("ranker weights {index}"))?,
-                file.section(&format!("ranker bias {index}"))?,
+                file.section(&format!("{section} weights {index}"))?,
+                file.section(&format!("{section} bias {index}"))?,
             );
             if bias.is_empty() || weights.len() != inputs * bias.len() {
                 break;
@@ -67,15 +70,20 @@ impl Ranker {
                 .position(|known| *known == name)
                 .map_or(vec![0.0; width], |at| first.weights[at * width..][..width].to_vec())
         };
-        first.weights = Facts::names().flat_map(row).collect();
+        first.weights = facts.flat_map(row).collect();
         Ok(ranker)
     }
 
-    pub(crate) fn write(&self, writer: &mut ModelWriter) {
-        writer.json("ranker", &(Facts::names().collect::<Vec<_>>(), self.0.len()));
+    pub(crate) fn write(
+        &self,
+        writer: &mut ModelWriter,
+        section: &str,
+        facts: impl Iterator<Item = String>,
+    ) {
+        writer.json(section, &(facts.collect::<Vec<_>>(), self.0.len()));
         for (index, layer) in self.0.iter().enumerate() {
-            writer.section(&format!("ranker weights {index}"), &layer.weights);
-            writer.section(&format!("ranker bias {index}"), &layer.bias);
+            writer.section(&format!("{section} weights {index}"), &layer.weights);
+            writer.section(&format!("{section} bias {index}"), &layer.bias);
         }
     }
 }

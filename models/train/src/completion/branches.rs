@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     scoring::{Protocol, Sample, bits, probabilities, set_bases},
-    search::{Blocks, evolve, penalty, representative},
+    search::{Blocks, evolve, penalty, representative, wander},
 };
 
 const MOST_CASES: usize = 32;
@@ -30,6 +30,8 @@ pub struct Budget {
     pub smallest_branch: usize,
     pub generations: usize,
     pub beam: usize,
+    /// The length of the random walk that follows the genetic search.
+    pub steps: usize,
 }
 
 struct Learner<'l, I> {
@@ -71,10 +73,12 @@ impl<I: phog_completion::condgen::Instruction> Learner<'_, I> {
                 + penalty(leaf.size(), samples.len())
         };
         let generations = self.budget.generations * if depth == 0 { 3 } else { 1 };
-        let (leaf, _) =
+        let evolved =
             evolve(std::slice::from_ref(inherited), self.blocks, generations, &mut rng, |leaf| {
                 cost(leaf, &sample)
             });
+        let leaf =
+            wander(evolved, self.blocks, self.budget.steps, &mut rng, |leaf| cost(leaf, &sample));
         let leaf_cost = cost(&leaf, &samples);
 
         let can_split = depth < DEEPEST && samples.len() >= 2 * self.budget.smallest_branch;
@@ -133,9 +137,10 @@ impl<I: phog_completion::condgen::Instruction> Learner<'_, I> {
                 .iter()
                 .enumerate()
                 .for_each(|(at, &value)| members.entry(value).or_default().push(at));
-            // A constant is shipped, so like a label it must occur in two groups.
-            members.retain(|_, members| {
-                (smallest..=samples.len() - smallest).contains(&members.len())
+            // A constant is shipped, so like a label it must occur in two groups. A hash has no text to ship.
+            members.retain(|value, members| {
+                (!value.is_some() || !value.as_str().is_empty())
+                    && (smallest..=samples.len() - smallest).contains(&members.len())
                     && samples[members[0]].group != samples[members[members.len() - 1]].group
             });
             if members.is_empty() {

@@ -3,14 +3,15 @@
 use anyhow::Result;
 use fastrand::Rng;
 use phog_completion::{
-    CompletionModel, FileCounts, Hole, LocalCounts,
-    rank::{self, Candidate, Query, keyword_of},
+    CompletionModel, FileCounts, Hole, LocalCounts, Project,
+    rank::{self, Candidate, Match, keyword_of},
     view::Slot,
 };
 use phog_semantic::{Code, Module};
 use phog_syntax::{Kind, Parser, Role};
 use rayon::prelude::*;
 
+use super::ranking::Lesson;
 use crate::{
     Package,
     corpus::{rng_for, text_of},
@@ -37,6 +38,94 @@ pub struct Asked<'a> {
     pub candidates: Vec<Candidate>,
 }
 
+/// A file of a package, ready to be asked about.
+pub struct Sitting<'s> {
+    pub project: Project<'s>,
+    pub module: &'s Module,
+    pub text: &'s str,
+    pub parser: Parser,
+    pub rng: Rng,
+    /// Its part of the package's queries.
+    pub quota: f32,
+}
+
+impl Asked<'_> {
+    pub fn lesson(&self) -> Option<Lesson> {
+        let rivals = self.candidates.iter().filter(|candidate| candidate.matching == Match::Exact);
+        let other = self.candidates.first()?.facts.of_other();
+        let rows = rivals.map(|candidate| (&candidate.facts.0[..], candidate.text == self.answer));
+        Lesson::new(rows.chain([(&other.0[..], true)]))
+    }
+}
+
+impl<'s> Sitting<'s> {
+    /// Some of the nodes that fit, as many as this share of the quota, in the order of the text.
+    pub fn choose(&mut self, share: f32, fits: impl Fn(Code<'s>) -> bool) -> Vec<Code<'s>> {
+        let fitting: Vec<_> =
+            self.module.root().and_descendants().filter(|&node| fits(node)).collect();
+        let wanted =
+            ((self.quota * share + self.rng.f32()) as usize).min(fitting.len().div_ceil(2));
+        let mut chosen = self.rng.choose_multiple(fitting, wanted);
+        chosen.sort_by_key(|node| node.id());
+        chosen
+    }
+
+    /// The text as it was when the cursor had come so far into the node.
+    pub fn cut(&mut self, node: Code, cursor: usize) -> String {
+        [&self.text[..cursor], &rest(node, self.text, &mut self.rng)].concat()
+    }
+
+    pub fn hole(&mut self, text: &str, cursor: usize) -> Result<Option<(Hole, Module)>> {
+        let hole = Hole::at(&mut self.parser, text, cursor as u32)?;
+        Ok(hole.map(|hole| {
+            let module = self.module.with_tree(hole.tree.clone());
+            (hole, module)
+        }))
+    }
+}
+
+/// Shares out about `count` queries among the modules, and joins what `work` makes of each.
+pub fn sit<T: Send>(
+    model: &CompletionModel,
+    package: &Package,
+    modules: &[&Module],
+    (count, seed): (usize, u64),
+    work: impl Fn(Sitting) -> Result<Vec<T>> + Sync,
+) -> Result<Vec<T>> {
+    let mut counts = LocalCounts::default();
+    for chunk in package.modules.chunks(64) {
+        let counted: Vec<_> =
+            chunk.par_iter().map(|module| FileCounts::new(&model.contexts, module)).collect();
+        counted.iter().for_each(|file| counts.add(file));
+    }
+    // A long file gets more queries, but not in proportion.
+    let weight = |module: &Module| (module.tree().node_count() as f32).sqrt();
+    let rate = count as f32 / modules.iter().map(|module| weight(module)).sum::<f32>();
+    let work = |(index, &module): (usize, &&Module)| {
+        work(Sitting {
+            project: Project {
+                model,
+                workspace: &package.workspace,
+                counts: &counts,
+                own: &FileCounts::new(&model.contexts, module),
+            },
+            module,
+            text: &text_of(module)?,
+            parser: Parser::new(module.dialect()),
+            rng: rng_for(seed, &package.name, index),
+            quota: rate * weight(module),
+        })
+    };
+    Ok(modules
+        .par_iter()
+        .enumerate()
+        .map(work)
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
 /// Asks about `count` places of the given modules, and returns what `take` makes of each.
 pub fn ask<T: Send>(
     model: &CompletionModel,
@@ -45,93 +134,46 @@ pub fn ask<T: Send>(
     (mixes, count, seed): (&[Mix], usize, u64),
     take: impl Fn(Asked) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let mut workspace = LocalCounts::default();
-    for chunk in package.modules.chunks(64) {
-        chunk
-            .par_iter()
-            .map(|module| FileCounts::new(&model.contexts, module))
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|counts| workspace.add(counts));
-    }
-    // A long file gets more queries, but not in proportion.
-    let weight = |module: &Module| (module.tree().node_count() as f32).sqrt();
-    let rate = count as f32 / modules.iter().map(|module| weight(module)).sum::<f32>();
-
-    let ask_file = |(index, &module): (usize, &&Module)| {
-        let mut rng = rng_for(seed, &package.name, index);
-        let text = text_of(module)?;
+    sit(model, package, modules, (count, seed), |mut sitting| {
+        let text = sitting.text;
         let word = |node: Code| {
             keyword_of(node.kind(), &text[node.range().start as usize..])
                 .or(Slot::of(node).map(|_| node.value().as_str()))
         };
         let mut places = Vec::new();
         for mix in mixes {
-            let fitting: Vec<_> = module
-                .root()
-                .and_descendants()
-                .filter(|&node| {
-                    Slot::of(node) == mix.slot && word(node).is_some_and(|word| word.len() > 1)
-                })
-                .collect();
-            let wanted =
-                ((rate * weight(module) * mix.share + rng.f32()) as usize).min(fitting.len() / 2);
-            places.extend(rng.choose_multiple(fitting, wanted).into_iter().map(|node| (node, mix)));
-        }
-        if places.is_empty() {
-            return Ok(Vec::new());
+            let fits =
+                |node| Slot::of(node) == mix.slot && word(node).is_some_and(|word| word.len() > 1);
+            places.extend(sitting.choose(mix.share, fits).into_iter().map(|node| (node, mix)));
         }
         places.sort_by_key(|(node, _)| node.id());
 
-        let own = FileCounts::new(&model.contexts, module);
-        let mut parser = Parser::new(module.dialect());
-        let mut taken = Vec::new();
-        for (node, mix) in places {
+        let ask = |(node, mix): (Code, &Mix)| {
             let answer = word(node).unwrap_or_default();
-            let typed = &answer[..answer.floor_char_boundary(
-                mix.typed[rng.usize(..mix.typed.len())].min(answer.len() - 1),
-            )];
-            let start = node.range().start as usize + usize::from(node.kind() == Kind::String);
-            let cursor = start + typed.len();
-            let cut = [&text[..cursor], &rest(node, &text, mix.slot.is_none(), &mut rng)].concat();
-            let hole = Hole::at(&mut parser, &cut, cursor as u32)?;
-            let candidates = hole.map(|hole| {
-                let current = Module::new(module.path().clone(), module.dialect(), hole.tree);
-                rank::candidates(
-                    model,
-                    &Query {
-                        world: package.world(&current),
-                        hole: current.node(hole.node),
-                        typed,
-                        workspace: &workspace,
-                        own: &own,
-                        receiver: None,
-                    },
-                )
+            let length = mix.typed[sitting.rng.usize(..mix.typed.len())].min(answer.len() - 1);
+            let typed = &answer[..answer.floor_char_boundary(length)];
+            let cursor = node.range().start as usize
+                + usize::from(node.kind() == Kind::String)
+                + typed.len();
+            let cut = sitting.cut(node, cursor);
+            let candidates = sitting.hole(&cut, cursor)?.map(|(hole, module)| {
+                rank::candidates(model, &sitting.project.query(&module, &hole, &cut))
             });
             let line = text[..cursor].rsplit('\n').next().unwrap_or_default().trim_start();
-            taken.push(take(Asked {
+            Ok(take(Asked {
                 slot: mix.slot,
                 typed,
                 answer,
                 line,
                 candidates: candidates.unwrap_or_default(),
-            }));
-        }
-        Ok(taken)
-    };
-    Ok(modules
-        .par_iter()
-        .enumerate()
-        .map(ask_file)
-        .collect::<Result<Vec<_>>>()?
-        .into_iter()
-        .flatten()
-        .collect())
+            }))
+        };
+        places.into_iter().map(ask).collect()
+    })
 }
 
 /// What follows the cursor. Mostly the rest of the function is not written yet; sometimes only the rest of the statement.
-fn rest(node: Code, text: &str, is_keyword: bool, rng: &mut Rng) -> String {
+fn rest(node: Code, text: &str, rng: &mut Rng) -> String {
     let is_body = |outer: &Code| {
         outer.kind() == Kind::Block
             && outer.parent().is_some_and(|parent| parent.kind().is_function())
@@ -148,7 +190,7 @@ fn rest(node: Code, text: &str, is_keyword: bool, rng: &mut Rng) -> String {
     let unwritten = rng.choice(bodies).filter(|_| rng.f32() < 0.8).or(statement).unwrap_or(node);
 
     let mut closers = String::new();
-    if node.kind() == Kind::String && !is_keyword {
+    if node.kind() == Kind::String {
         closers.push_str(&text[node.range().start as usize..][..1]);
     }
     for (inner, outer) in

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use phog_completion::{
     CompletionModel,
-    rank::{self, Ranker},
+    rank::{self, Facts, Ranker},
     view::Slot,
 };
 use serde::Serialize;
@@ -29,7 +29,7 @@ const MIXES: [Mix; 6] = [
 
 /// What is removed, as tests of a fact's name. Context 0 is the plain frequency, 1 the main program, and 6 the n-gram.
 type Removal = (&'static str, fn(&str) -> bool);
-const REMOVALS: [Removal; 10] = [
+const REMOVALS: [Removal; 11] = [
     ("nothing", |_| false),
     ("all learned programs", |name| is_learned(name) || name.ends_with("KindProbability")),
     ("the token n-gram", |name| name.starts_with("context 6")),
@@ -38,6 +38,7 @@ const REMOVALS: [Removal; 10] = [
     ("file counts", |name| name.contains("/file")),
     ("semantics", |name| name.starts_with("semantics")),
     ("recency", |name| name.starts_with("recency")),
+    ("call histories", |name| name.starts_with("calls")),
     ("shared words", |name| name.starts_with("words")),
     ("all but the learned programs", |name| {
         !is_learned(name) && !name.starts_with("place") && !name.starts_with("text")
@@ -84,7 +85,7 @@ pub fn ablate(
     let rankers = REMOVALS.map(|(_, removes)| {
         ranking::fit(
             &lessons,
-            |name| !removes(name),
+            Facts::names().map(|name| !removes(&name)),
             settings.epochs,
             rng_for(settings.seed, "ranker", 0),
         )

@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use phog_completion::{
     CompletionModel, Contexts, FileCounts, Names,
-    condgen::{Leaf, Program, Simple, Switch},
+    condgen::{Instruction, Leaf, Program, Simple, Switch},
     counts::Counts,
-    rank::Ranker,
+    rank::{Facts, Ranker},
     table::Table,
     view::{Op, Slot, View, kind_symbol},
 };
@@ -78,6 +78,7 @@ impl Settings {
             smallest_branch: (samples / 24).max(100),
             generations: (samples / 100).clamp(3, 12),
             beam: (samples / 100).clamp(4, 40),
+            steps: 0,
         }
     }
 }
@@ -92,8 +93,12 @@ pub fn train(
     let contexts = learn_contexts(&groups, settings, checkpoints)?;
     let (lessons, mut model) = lessons(&groups, contexts, settings)?;
     ensure!(!lessons.is_empty(), "there is too little code to train on");
-    let (ranker, losses) =
-        ranking::fit(&lessons, |_| true, settings.epochs, rng_for(settings.seed, "ranker", 0));
+    let (ranker, losses) = ranking::fit(
+        &lessons,
+        Facts::names().map(|_| true),
+        settings.epochs,
+        rng_for(settings.seed, "ranker", 0),
+    );
     model.ranker = ranker;
     Ok(Training { queries: lessons.len(), losses, model })
 }
@@ -171,11 +176,11 @@ fn by_kind(programs: Vec<Program<Op>>) -> Program<Op> {
     }))
 }
 
-fn resumable(
+pub(super) fn resumable<I: Instruction>(
     checkpoints: &Checkpoints,
     name: &str,
-    learn: impl FnOnce() -> Vec<Program<Op>>,
-) -> Result<Vec<Program<Op>>> {
+    learn: impl FnOnce() -> Vec<Program<I>>,
+) -> Result<Vec<Program<I>>> {
     if let Some(saved) = checkpoints.read(name) {
         tracing::info!("resumed {name}");
         return Ok(serde_json::from_slice::<Vec<String>>(&saved)?
@@ -232,7 +237,7 @@ pub(super) fn lessons(
         for (index, group) in groups.iter().enumerate().skip(fold).step_by(FOLDS) {
             let how = (&MIXES[..], settings.queries / groups.len(), settings.seed + index as u64);
             lessons.extend(
-                cuts::ask(&model, group.package, &group.modules, how, |asked| Lesson::new(&asked))?
+                cuts::ask(&model, group.package, &group.modules, how, |asked| asked.lesson())?
                     .into_iter()
                     .flatten(),
             );

@@ -1,14 +1,13 @@
-//! Fits the ranker: a softmax over each query's candidates, minimised with Adam.
+//! Fits a ranker: a softmax over each query's candidates, minimised with Adam.
 
 use fastrand::Rng;
-use phog_completion::rank::{Dense, Facts, Match, Ranker};
+use phog_completion::rank::{Dense, Ranker};
 use phog_store::{MatrixRef, multiply};
 use rayon::prelude::*;
 
-use super::cuts::Asked;
 use crate::run::progress;
 
-const WIDTHS: [usize; 4] = [Facts::COUNT, 96, 32, 1];
+const WIDEST_LAYER: usize = 96;
 const BATCH: usize = 96;
 const CHUNK: usize = 8;
 const LEARNING_RATE: f32 = 4e-3;
@@ -23,36 +22,24 @@ pub struct Lesson {
 }
 
 impl Lesson {
-    pub fn new(asked: &Asked) -> Option<Lesson> {
-        let rivals: Vec<_> = asked
-            .candidates
-            .iter()
-            .filter(|candidate| candidate.matching == Match::Exact)
-            .collect();
-        let answer = rivals
-            .iter()
-            .position(|candidate| candidate.text == asked.answer)
-            .filter(|_| rivals.len() > 1)?;
-        Some(Lesson {
-            facts: rivals
-                .iter()
-                .flat_map(|candidate| candidate.facts.0)
-                .map(|fact| (fact * STEPS_PER_UNIT).round() as i8)
-                .collect(),
-            answer,
-        })
+    /// The first candidate that is marked is the answer. `None` where there is nothing to choose.
+    pub fn new<'f>(candidates: impl Iterator<Item = (&'f [f32], bool)>) -> Option<Lesson> {
+        let (rows, verdicts): (Vec<_>, Vec<_>) = candidates.unzip();
+        let answer = verdicts.iter().position(|&is_answer| is_answer).filter(|_| rows.len() > 1)?;
+        let facts = rows.into_iter().flatten().map(|fact| (fact * STEPS_PER_UNIT).round() as i8);
+        Some(Lesson { facts: facts.collect(), answer })
     }
 }
 
-/// Returns the ranker and each epoch's mean loss. It gives no weight to the facts that `uses` refuses, by name.
+/// Returns the ranker and each epoch's mean loss. `uses` tells of each fact whether it may have a weight.
 pub fn fit(
     lessons: &[Lesson],
-    uses: impl Fn(&str) -> bool,
+    uses: impl Iterator<Item = bool>,
     epochs: usize,
     mut rng: Rng,
 ) -> (Ranker, Vec<f64>) {
-    let scales: Vec<f32> =
-        Facts::names().map(|name| f32::from(uses(&name)) / STEPS_PER_UNIT).collect();
+    let scales: Vec<f32> = uses.map(|is_used| f32::from(is_used) / STEPS_PER_UNIT).collect();
+    let widths = [scales.len(), WIDEST_LAYER.min(scales.len().next_multiple_of(32)), 32, 1];
     let mut layer = |sizes: &[usize]| {
         let bound = (3.0 / sizes[0] as f32).sqrt();
         Dense {
@@ -60,7 +47,7 @@ pub fn fit(
             bias: vec![0.0; sizes[1]],
         }
     };
-    let mut ranker = Ranker(WIDTHS.windows(2).map(&mut layer).collect());
+    let mut ranker = Ranker(widths.windows(2).map(&mut layer).collect());
     let mut moments = vec![(0.0_f32, 0.0_f32); parameters(&mut ranker).count()];
 
     let mut order: Vec<&Lesson> = lessons.iter().collect();
@@ -94,7 +81,7 @@ pub fn fit(
     }
     ranker.0[0]
         .weights
-        .chunks_mut(WIDTHS[1])
+        .chunks_mut(widths[1])
         .zip(&scales)
         .filter(|(_, scale)| **scale == 0.0)
         .for_each(|(row, _)| row.fill(0.0));
@@ -108,14 +95,14 @@ fn parameters(ranker: &mut Ranker) -> impl Iterator<Item = &mut f32> {
 /// The summed loss of some lessons, and its gradient in the order of [`parameters`].
 fn gradient(ranker: &Ranker, lessons: &[&Lesson], scales: &[f32]) -> (f64, Vec<f32>) {
     let mut facts = Vec::new();
-    for row in lessons.iter().flat_map(|lesson| lesson.facts.chunks_exact(Facts::COUNT)) {
+    for row in lessons.iter().flat_map(|lesson| lesson.facts.chunks_exact(scales.len())) {
         facts.extend(row.iter().zip(scales).map(|(&fact, scale)| f32::from(fact) * scale));
     }
     let mut outputs = ranker.activations(&facts);
     let mut errors = outputs.pop().unwrap_or_default();
     let (mut loss, mut rest) = (0.0, &mut errors[..]);
     for lesson in lessons {
-        let scores = rest.split_off_mut(..lesson.facts.len() / Facts::COUNT).unwrap_or_default();
+        let scores = rest.split_off_mut(..lesson.facts.len() / scales.len()).unwrap_or_default();
         phog_store::softmax(scores);
         loss -= f64::from(scores[lesson.answer].max(1e-9).ln());
         scores[lesson.answer] -= 1.0;
@@ -132,7 +119,7 @@ fn gradient(ranker: &Ranker, lessons: &[&Lesson], scales: &[f32]) -> (f64, Vec<f
         gradients.extend([
             bias,
             multiply(
-                MatrixRef::new(inputs, WIDTHS[index]).transposed(),
+                MatrixRef::new(inputs, layer.weights.len() / width).transposed(),
                 MatrixRef::new(&errors, width),
                 None,
             ),

@@ -10,11 +10,13 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::scoring::{Protocol, Sample, bits, probabilities};
 
 /// The regulariser: what one instruction must save, in bits over all samples and in bits per sample.
-const INSTRUCTION_BITS: f64 = 6.0;
+const INSTRUCTION_BITS: f64 = 9.0;
 const INSTRUCTION_BITS_PER_SAMPLE: f64 = 0.002;
 const LONGEST_PATH: usize = 5;
 const POPULATION: usize = 25;
 const CHILDREN: usize = 32;
+/// The rise in cost, as a share, that the random walk takes one time in e.
+const TEMPERATURE: f64 = 0.003;
 const DRAWS: usize = 8;
 
 /// Programs with one write each, of which longer ones are put together.
@@ -61,7 +63,7 @@ impl<I: Instruction> Blocks<I> {
                     samples
                         .iter()
                         .zip(places)
-                        .map(|(sample, &at)| sample.input.read(write, at))
+                        .map(|(sample, &at)| sample.input.read(write, at, sample.input.hole()))
                         .collect::<Vec<_>>(),
                 )
             };
@@ -203,11 +205,7 @@ pub fn evolve<I: Instruction>(
     let mut population: Vec<(Leaf<I>, f64)> = Vec::new();
     let mut children = [seeds, &[Leaf::default()]].concat();
     for _ in 0..=generations {
-        children.retain(|child| {
-            child.context.writes() <= MOST_WRITES
-                && child.equality.writes() <= MOST_WRITES
-                && tried.insert(child.clone())
-        });
+        children.retain(|child| is_valid(child) && tried.insert(child.clone()));
         population.par_extend(children.par_drain(..).map(|child| {
             let cost = cost(&child);
             (child, cost)
@@ -228,6 +226,33 @@ pub fn evolve<I: Instruction>(
         children.extend((0..CHILDREN).map(|_| mutate(parent(rng), blocks, rng)));
     }
     population.swap_remove(0)
+}
+
+/// Walks at random from a leaf, by Metropolis's rule, and gives the best that it passed (the thesis's MCMC search).
+pub fn wander<I: Instruction>(
+    start: (Leaf<I>, f64),
+    blocks: &Blocks<I>,
+    steps: usize,
+    rng: &mut Rng,
+    cost: impl Fn(&Leaf<I>) -> f64,
+) -> Leaf<I> {
+    let temperature = TEMPERATURE * start.1;
+    let (mut current, mut best) = (start.clone(), start);
+    for _ in 0..steps {
+        let next = mutate(&current.0, blocks, rng);
+        let Some(next_cost) = is_valid(&next).then(|| cost(&next)) else { continue };
+        if rng.f64() < ((current.1 - next_cost) / temperature).exp() {
+            current = (next, next_cost);
+        }
+        if current.1 < best.1 {
+            best = current.clone();
+        }
+    }
+    best.0
+}
+
+fn is_valid<I: Instruction>(leaf: &Leaf<I>) -> bool {
+    leaf.context.writes() <= MOST_WRITES && leaf.equality.writes() <= MOST_WRITES
 }
 
 fn mutate<I: Instruction>(parent: &Leaf<I>, blocks: &Blocks<I>, rng: &mut Rng) -> Leaf<I> {

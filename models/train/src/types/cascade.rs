@@ -175,7 +175,7 @@ impl<'c> Cascade<'c> {
             let offers =
                 |((example, _), opinion): (&(&Example, _), phog_types::stage::Opinion)| -> Offers {
                     opinion
-                        .offers(&model.labels)
+                        .offers(&example.versions[0].graph, &model.labels)
                         .into_iter()
                         .map(|(choice, score)| (score, verdict(example, choice)))
                         .collect()

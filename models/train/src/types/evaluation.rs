@@ -139,7 +139,13 @@ fn curves(model: &TypeModel, examples: &[&Example], place: PlaceKind) -> Vec<Cur
             let verdict = |(choice, score)| {
                 (score, judge(example.versions[0].name(choice, &model.labels), &example.truth))
             };
-            offers.push(opinion.offers(&model.labels).into_iter().map(verdict).collect::<Vec<_>>());
+            offers.push(
+                opinion
+                    .offers(&example.versions[0].graph, &model.labels)
+                    .into_iter()
+                    .map(verdict)
+                    .collect::<Vec<_>>(),
+            );
             annotations.extend(opinion.annotations);
         }
         let mut scores: Vec<f32> = offers.iter().flatten().map(|&(score, _)| score).collect();

@@ -7,7 +7,8 @@ use phog_types::{
     MODEL_NAME, TypeModel,
     backend::{Matrix, Torch},
     batch::Batch,
-    graph::Feature,
+    embedding::Embedding,
+    graph::{Feature, GraphNode, MOST_CANDIDATES, Purpose},
     network::{Network, Output, Shape},
     stage::{Annotations, Sight, Stage},
 };
@@ -21,13 +22,14 @@ use super::examples::{Example, Version, label_for};
 use crate::{Checkpoints, corpus::rng_for, run::progress};
 
 const BATCH: usize = 256;
-const MOST_CANDIDATES: usize = 8;
 /// The weight of the other places in a graph, which are seen less fully than its root.
 const OTHER_PLACES: f32 = 0.15;
 /// Names differ between projects, so the network must also do without them.
-const NAME_DROPOUT: f32 = 0.2;
-const STRUCTURE_DROPOUT: f32 = 0.02;
-const WEIGHT_DECAY: f64 = 0.05;
+const NAME_DROPOUT: f32 = 0.3;
+const STRUCTURE_DROPOUT: f32 = 0.03;
+/// Half of the graphs lose up to this share of their branches, since young code has few callers and uses.
+const BRANCH_DROPOUT: f32 = 0.3;
+const WEIGHT_DECAY: f64 = 0.1;
 const MASKED: f64 = -1e4;
 
 /// An example, with what the earlier stages said of each version.
@@ -55,6 +57,7 @@ pub struct Learner<'l> {
     shape: Shape,
     torch: Torch,
     store: nn::VarStore,
+    embedding: Tensor,
     network: Network<Tensor>,
 }
 
@@ -100,50 +103,50 @@ impl<'l> Learner<'l> {
         let shape = Shape { features: sight.vocabulary.len(), width, labels: labels.len() };
         let store = nn::VarStore::new(torch.0);
         let mut rng = rng_for(seed, "weights", 0);
-        let weight = |name: &str, rows: usize, columns: usize| {
-            let bound = if name == "embedding" {
-                0.1
-            } else if rows == 1 {
-                0.0
-            } else {
-                (3.0 / rows as f32).sqrt()
-            };
-            let start = Matrix::new(
-                columns,
-                (0..rows * columns).map(|_| bound * (2.0 * rng.f32() - 1.0)).collect(),
-            );
-            Ok::<_, std::convert::Infallible>(store.root().var_copy(name, &torch.upload(&start)))
+        let mut weight = |name: &str, rows: usize, columns: usize, bound: f32| {
+            let start = (0..rows * columns).map(|_| bound * (2.0 * rng.f32() - 1.0)).collect();
+            store.root().var_copy(name, &torch.upload(&Matrix::new(columns, start)))
         };
-        let Ok(network) = Network::new(shape, weight);
-        Learner { sight, labels, shape, torch, store, network }
+        let embedding = weight("embedding", shape.features, width, 0.1);
+        let Ok(network) = Network::new(shape, |name, rows, columns| {
+            let bound = if rows == 1 { 0.0 } else { (3.0 / rows as f32).sqrt() };
+            Ok::<_, std::convert::Infallible>(weight(name, rows, columns, bound))
+        });
+        Learner { sight, labels, shape, torch, store, embedding, network }
     }
 
     pub fn stage(&self) -> Stage {
         Stage::new(
             self.sight.clone(),
             self.shape,
+            Embedding::rounded(&Torch::download(&self.embedding)),
             self.network.map(self.shape, |_, weight| Torch::download(weight)),
         )
     }
 
     /// Takes over the weights of a stage, feature by feature.
     pub fn start_from(&mut self, stage: &Stage) {
-        let mut weights = stage.network().clone();
-        let mut embedding = Torch::download(&self.network.embedding);
+        let (given, mut embedding) =
+            (stage.embedding().to_matrix(), Torch::download(&self.embedding));
         for (row, feature) in
             embedding.data.to_mut().chunks_mut(self.shape.width).zip(&*self.sight.vocabulary)
         {
             if let Ok(known) = stage.sight.vocabulary.binary_search(feature) {
-                row.copy_from_slice(weights.embedding.row(known));
+                row.copy_from_slice(given.row(known));
             }
         }
-        weights.embedding = embedding;
+        let pairs = self
+            .network
+            .weights()
+            .zip(stage.network().weights())
+            .chain([(&self.embedding, &embedding)]);
         tch::no_grad(|| {
-            self.network
-                .weights()
-                .zip(weights.weights())
-                .for_each(|(own, given)| own.shallow_clone().copy_(&self.torch.upload(given)))
+            pairs.for_each(|(own, given)| own.shallow_clone().copy_(&self.torch.upload(given)))
         });
+    }
+
+    fn forward(&self, batch: &Batch) -> Output<Tensor> {
+        self.network.forward(&self.torch, &self.embedding, batch)
     }
 
     /// Returns the mean cross-entropy of each epoch that it ran.
@@ -190,7 +193,7 @@ impl<'l> Learner<'l> {
                 };
                 let batch = self.batch(&picks, Some(&mut rng));
                 let (answering, abstaining, weights) =
-                    self.losses(&batch, &self.network.forward(&self.torch, &batch), &picks, payoff);
+                    self.losses(&batch, &self.forward(&batch), &picks, payoff);
                 let mean = |losses: &Tensor| losses.dot(&weights) / weights.sum(Kind::Float);
                 optimizer.backward_step_clip_norm(&mean(&(&answering + abstaining)), 1.0);
                 total += mean(&answering).double_value(&[]);
@@ -217,7 +220,7 @@ impl<'l> Learner<'l> {
     /// Each node's share of the gradient of its graph's loss (the thesis's equation 4.10), graph by graph.
     pub fn attributions(&self, picks: &[Pick]) -> Vec<Vec<f32>> {
         let batch = self.batch(picks, None);
-        let output = self.network.forward(&self.torch, &batch);
+        let output = self.forward(&batch);
         let (answering, ..) = self.losses(&batch, &output, picks, None);
         let loss = answering.index_select(0, &self.root_rows(&batch)).sum(Kind::Float);
         let gradient = Tensor::run_backward(&[loss], &[&output.inputs], false, false).remove(0);
@@ -249,9 +252,8 @@ impl<'l> Learner<'l> {
             .unzip();
         if !all.is_empty() {
             let batch = self.batch(&all, None);
-            let (losses, ..) = tch::no_grad(|| {
-                self.losses(&batch, &self.network.forward(&self.torch, &batch), &all, None)
-            });
+            let (losses, ..) =
+                tch::no_grad(|| self.losses(&batch, &self.forward(&batch), &all, None));
             let losses =
                 Torch::download(&losses.index_select(0, &self.root_rows(&batch)).unsqueeze(1));
             for ((owner, pick), &loss) in owners.into_iter().zip(all).zip(&*losses.data) {
@@ -266,19 +268,22 @@ impl<'l> Learner<'l> {
     fn batch(&self, picks: &[Pick], mut dropout: Option<&mut Rng>) -> Batch {
         let mut batch = Batch::default();
         for &(item, version) in picks {
+            let graph = &item.example.versions[version].graph;
+            let rate = dropout
+                .as_mut()
+                .map_or(0.0, |rng| f32::from(rng.bool()) * BRANCH_DROPOUT * rng.f32());
+            let is_kept = |node: &GraphNode| {
+                matches!(node.purpose, Purpose::Candidate | Purpose::NamedCandidate)
+                    || dropout.as_mut().is_none_or(|rng| rng.f32() >= rate)
+            };
+            let kept: Vec<bool> = graph.nodes.iter().map(is_kept).collect();
             let uses = |feature: Feature| {
                 dropout.as_mut().is_none_or(|rng| {
                     rng.f32()
                         >= if feature.is_structural() { STRUCTURE_DROPOUT } else { NAME_DROPOUT }
                 })
             };
-            self.sight.push(
-                &mut batch,
-                &item.example.versions[version].graph,
-                &item.annotations[version],
-                |_| true,
-                uses,
-            );
+            self.sight.push(&mut batch, graph, &item.annotations[version], |node| kept[node], uses);
         }
         batch
     }

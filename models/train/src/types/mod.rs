@@ -6,6 +6,7 @@ mod calibration;
 #[cfg(feature = "torch")]
 mod cascade;
 mod evaluation;
+#[cfg_attr(not(feature = "torch"), expect(dead_code, reason = "parts serve only training"))]
 mod examples;
 #[cfg(feature = "torch")]
 mod fitting;

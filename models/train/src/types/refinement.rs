@@ -110,6 +110,7 @@ mod tests {
             kind: PlaceKind::Variable,
             nodes: [(0, 0), (0, 1), (0, 3), (1, 5), (1, 3), (2, 7)].map(node).into(),
             features: Vec::new(),
+            is_mixed: false,
         };
         let mut problem = FlowProblem::default();
         problem.add(&graph, &[0.3, 0.0, 0.0, 0.0, 0.0, 0.7]);

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use phog_store::{MatrixRef, multiply};
 
 use super::Backend;
-use crate::network::Linear;
+use crate::{embedding::Embedding, network::Linear};
 
 #[derive(Clone, Copy)]
 pub struct Cpu(pulp::Arch);
@@ -53,18 +53,22 @@ impl Cpu {
 
 impl Backend for Cpu {
     type Tensor = Matrix;
+    type Table = Embedding;
 
-    fn embed(&self, table: &Matrix, rows: &[u32], starts: &[u32]) -> Matrix {
+    fn embed(&self, table: &Embedding, rows: &[u32], starts: &[u32]) -> Matrix {
+        let (width, scale, table) = (table.width, table.scale, &*table.steps);
         self.filled(
             starts.len(),
-            table.columns,
+            width,
             #[inline(always)]
             |sums| {
-                for (bag, sum) in sums.chunks_exact_mut(table.columns).enumerate() {
+                for (bag, sum) in sums.chunks_exact_mut(width).enumerate() {
                     let end = starts.get(bag + 1).map_or(rows.len(), |&end| end as usize);
                     for &row in &rows[starts[bag] as usize..end] {
-                        for (sum, value) in sum.iter_mut().zip(table.row(row as usize)) {
-                            *sum += value;
+                        for (sum, &steps) in
+                            sum.iter_mut().zip(&table[row as usize * width..][..width])
+                        {
+                            *sum += f32::from(steps) * scale;
                         }
                     }
                 }

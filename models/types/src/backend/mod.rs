@@ -12,15 +12,17 @@ pub use torch::Torch;
 
 use crate::{
     batch::Batch,
+    embedding::Embedding,
     network::{Linear, Network, Shape},
 };
 
 /// Every tensor is a matrix.
 pub trait Backend {
     type Tensor;
+    type Table;
 
     /// Sums the table's `rows` in bags, each from its start to the next.
-    fn embed(&self, table: &Self::Tensor, rows: &[u32], starts: &[u32]) -> Self::Tensor;
+    fn embed(&self, table: &Self::Table, rows: &[u32], starts: &[u32]) -> Self::Tensor;
     fn linear(&self, input: &Self::Tensor, layer: &Linear<Self::Tensor>) -> Self::Tensor;
     fn tanh(&self, input: &Self::Tensor) -> Self::Tensor;
     fn relu(&self, input: Self::Tensor) -> Self::Tensor;
@@ -62,10 +64,10 @@ pub enum DeviceError {
 
 /// A network, ready on its device.
 pub(crate) enum Engine {
-    Native(Network<Matrix>),
+    Native(Embedding, Network<Matrix>),
     // A tensor cannot be shared between threads.
     #[cfg(feature = "torch")]
-    Torch(Torch, std::sync::Mutex<Network<tch::Tensor>>),
+    Torch(Torch, std::sync::Mutex<(tch::Tensor, Network<tch::Tensor>)>),
 }
 
 impl Device {
@@ -109,28 +111,35 @@ impl fmt::Display for Device {
 
 impl Engine {
     /// `device` has been resolved.
-    pub fn new(network: &Network<Matrix>, shape: Shape, device: Device) -> Engine {
+    pub fn new(
+        embedding: &Embedding,
+        network: &Network<Matrix>,
+        shape: Shape,
+        device: Device,
+    ) -> Engine {
         match device {
             #[cfg(feature = "torch")]
             Device::Cpu | Device::Cuda => {
                 let torch = Torch::new(device);
-                Engine::Torch(torch, network.map(shape, |_, matrix| torch.upload(matrix)).into())
+                let network = network.map(shape, |_, matrix| torch.upload(matrix));
+                Engine::Torch(torch, (torch.upload(&embedding.to_matrix()), network).into())
             }
-            _ => Engine::Native(network.map(shape, |_, matrix| matrix.clone())),
+            _ => Engine::Native(embedding.clone(), network.map(shape, |_, matrix| matrix.clone())),
         }
     }
 
     /// The logits of the places and of the candidates.
     pub fn run(&self, batch: &Batch) -> (Matrix, Matrix) {
         match self {
-            Engine::Native(network) => {
-                let output = network.forward(&Cpu::default(), batch);
+            Engine::Native(embedding, network) => {
+                let output = network.forward(&Cpu::default(), embedding, batch);
                 (output.places, output.candidates)
             }
             #[cfg(feature = "torch")]
-            Engine::Torch(torch, network) => {
-                let network = network.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-                let output = tch::no_grad(|| network.forward(torch, batch));
+            Engine::Torch(torch, weights) => {
+                let (embedding, network) =
+                    &*weights.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                let output = tch::no_grad(|| network.forward(torch, embedding, batch));
                 (Torch::download(&output.places), Torch::download(&output.candidates))
             }
         }

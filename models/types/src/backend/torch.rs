@@ -52,6 +52,7 @@ impl Torch {
 
 impl Backend for Torch {
     type Tensor = Tensor;
+    type Table = Tensor;
 
     fn embed(&self, table: &Tensor, rows: &[u32], starts: &[u32]) -> Tensor {
         bags(table, &self.indices(rows), &self.indices(starts), SUM)

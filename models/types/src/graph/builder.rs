@@ -171,6 +171,22 @@ impl<'w> Builder<'_, 'w> {
         Draft { link, parent, depth, features, fact, is_same_value, class: None }
     }
 
+    fn is_mixed(&self) -> bool {
+        // An argument's detail is zero where its call is surely to this function.
+        let is_source = |link: &Link| {
+            link.detail == 0
+                && matches!(
+                    link.edge,
+                    Edge::Argument | Edge::Assigned | Edge::Default | Edge::ReturnsTo
+                )
+        };
+        let sources = self.drafts.iter().filter(|draft| draft.depth == 1 && is_source(&draft.link));
+        let types = || sources.clone().filter_map(|draft| draft.fact.sole_part());
+        types()
+            .find(|ty| matches!(ty, Type::Primitive(_)))
+            .is_some_and(|primitive| types().any(|other| other != primitive))
+    }
+
     fn finish(self, place: Place<'w>) -> (Graph, Origins<'w>) {
         let mut order: Vec<usize> = (0..self.drafts.len()).collect();
         order.sort_by_key(|&index| self.drafts[index].depth);
@@ -181,6 +197,7 @@ impl<'w> Builder<'_, 'w> {
             kind: place.kind,
             nodes: Vec::with_capacity(order.len()),
             features: Vec::new(),
+            is_mixed: self.is_mixed(),
         };
         let mut origins = Vec::with_capacity(order.len());
         for draft in order.into_iter().map(|index| &self.drafts[index]) {

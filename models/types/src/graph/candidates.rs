@@ -1,7 +1,7 @@
 //! The classes that an answer may point to, and what speaks for each.
 
 use phog_semantic::{Code, MemberKind, Type, function_name, library, used_members, uses_of};
-use phog_syntax::{Symbol, hash, sub_words};
+use phog_syntax::{Kind, Symbol, hash, sub_words};
 
 use super::{
     Edge, Purpose,
@@ -10,9 +10,25 @@ use super::{
 };
 use crate::label::LABELS;
 
+/// With a base class and the class around the place.
+pub const MOST_CANDIDATES: usize = FROM_FLOW + FROM_MEMBERS + FROM_NAME + 2;
 const FROM_FLOW: usize = 3;
 const FROM_MEMBERS: usize = 2;
 const FROM_NAME: usize = 2;
+const BUILT_IN: [&str; 12] = [
+    "String",
+    "Number",
+    "Array",
+    "Function",
+    "Map",
+    "Set",
+    "Promise",
+    "RegExp",
+    "Date",
+    "Error",
+    "Uint8Array",
+    "URL",
+];
 
 impl<'w> Builder<'_, 'w> {
     pub(super) fn add_candidates(&mut self) {
@@ -50,6 +66,13 @@ impl<'w> Builder<'_, 'w> {
         if let Some(base) = first_class.and_then(|ty| self.base_instance(ty)) {
             count = offer(&base, Purpose::Candidate, count + 1);
         }
+        let own_class =
+            root.code().ancestors().find(|outer| outer.kind().is_class()).map(Type::Instance);
+        if let Some(own) = own_class.as_ref().filter(|&ty| {
+            !carried.is_empty() && carried.iter().all(|&name| self.rules.has_member(ty, name))
+        }) {
+            count = offer(own, Purpose::Candidate, count + 1);
+        }
         let fitting = if matches!(self.drafts[0].fact, Type::Primitive(_)) {
             Vec::new()
         } else {
@@ -68,6 +91,8 @@ impl<'w> Builder<'_, 'w> {
             }
         }
 
+        self.describe_built_in_fit("own members fit", &own);
+        self.describe_built_in_fit("carried members fit", &carried);
         self.drafts[0].features.count("members used", own.len());
         self.drafts[0].features.count("classes that fit", fitting.len());
         let flow_count = self.drafts.len();
@@ -75,6 +100,20 @@ impl<'w> Builder<'_, 'w> {
             let Some(class) = ty.class_name() else { continue };
             let mut features = Features::default();
             features.add("candidate", hash(ty.category()));
+            features.flag("own class", own_class.as_ref() == Some(ty));
+            features.flag(
+                "base of own class",
+                own_class.as_ref().and_then(|own| self.base_instance(own)).as_ref() == Some(ty),
+            );
+            if let Type::Instance(class) = *ty {
+                let is_exported = class.parent_if(Kind::Export).is_some();
+                features.add(
+                    "class",
+                    u32::from(class.child_of_kind(Kind::Extends).is_some())
+                        + 2 * u32::from(is_exported)
+                        + 4 * u32::from(class.kind().is_class()),
+                );
+            }
             self.describe_support(ty, flow_count, &mut features);
             for (tag, members) in [("has own members", &own), ("has carried members", &carried)] {
                 let found =
@@ -110,6 +149,18 @@ impl<'w> Builder<'_, 'w> {
                 class: Some((class, *purpose)),
             });
         }
+    }
+
+    /// Which of the commonest built-in types have all of these members: each by itself, and all as a set.
+    fn describe_built_in_fit(&mut self, tag: &str, members: &[Symbol]) {
+        let mut all = 0;
+        for owner in BUILT_IN.into_iter().filter(|_| !members.is_empty()) {
+            if members.iter().all(|&name| self.rules.has_member(&Type::library(owner), name)) {
+                self.drafts[0].features.add(tag, hash(owner));
+                all = combine(all, hash(owner));
+            }
+        }
+        self.drafts[0].features.add(tag, combine(all, members.len().min(2) as u32));
     }
 
     /// The members used on the place itself; and those, with the ones used on the variables and fields that it flows to.

@@ -13,6 +13,7 @@ mod uses;
 use std::ops::Range;
 
 pub use builder::build;
+pub use candidates::MOST_CANDIDATES;
 pub use features::Feature;
 use phog_semantic::Code;
 
@@ -24,6 +25,8 @@ pub struct Graph {
     pub kind: PlaceKind,
     pub nodes: Vec<GraphNode>,
     pub features: Vec<Feature>,
+    /// Whether values of a primitive type and of some other type are both seen to reach the place.
+    pub is_mixed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

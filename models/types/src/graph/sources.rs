@@ -2,7 +2,7 @@
 
 use phog_semantic::{
     Certainty, Code, Meaning, Type, accessed_name, argument, argument_of, assigned_value,
-    assignment_to, declaration_of, defining_class, function_name, is_parameter, parameters,
+    assignment_to, declaration_of, defining_class, function_name, parameter_position, parameters,
     references, resolve, returned_values, uses_of,
 };
 use phog_syntax::{Flags, Kind, Role, symbol};
@@ -94,10 +94,19 @@ impl<'w> Builder<'_, 'w> {
         }
         if let Some((function, index)) = parameter_position(binding) {
             for site in self.rules.callers(function).iter() {
-                sources.extend(site.argument(index).map(|value| Link {
-                    detail: site.certainty as u32,
-                    ..source(Edge::Argument, value)
-                }));
+                // A call that is only matched by name, and passes another number of arguments, is likely to something else.
+                let passed =
+                    site.call.child(Role::Arguments).map_or(0, |list| list.children().count());
+                let arity = if site.certainty == Certainty::Resolved {
+                    0
+                } else {
+                    passed.cmp(&parameters(function).count()) as i32 + 2
+                };
+                let detail = site.certainty as u32 + 4 * arity as u32;
+                sources.extend(
+                    site.argument(index)
+                        .map(|value| Link { detail, ..source(Edge::Argument, value) }),
+                );
             }
             let collection = argument_of(function)
                 .and_then(|(call, _)| call.first_child())
@@ -311,7 +320,7 @@ impl<'w> Builder<'_, 'w> {
                 // `reduce` gives what it starts from, and `map` an array of what its callback returns.
                 links.extend(
                     argument(expression, 1)
-                        .filter(|_| expression.name() == symbol!("reduce"))
+                        .filter(|_| lasting_name(expression) == symbol!("reduce"))
                         .map(|start| part(Edge::Child, start)),
                 );
                 let callback =
@@ -395,15 +404,6 @@ impl<'w> Builder<'_, 'w> {
         others.truncate(NAMESAKES);
         others
     }
-}
-
-/// The function that a binding is a whole parameter of, and which one it is.
-fn parameter_position(binding: Code<'_>) -> Option<(Code<'_>, usize)> {
-    let function = binding.ancestors().nth(2).filter(|_| is_parameter(binding))?;
-    Some((
-        function,
-        parameters(function).position(|parameter| binding.parent() == Some(parameter))?,
-    ))
 }
 
 /// Puts what is assigned to the accessed thing among the sources, and every other access among the uses.

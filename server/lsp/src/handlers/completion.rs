@@ -1,7 +1,7 @@
 //! `textDocument/completion` and `completionItem/resolve`
 
 use ls_types::*;
-use phog_ide::{Completions, Explanation, Item, ItemKind};
+use phog_ide::{Completions, Explanation, Item, ItemKind, Line, LineOptions};
 use serde_json::Value;
 use tower_lsp_server::jsonrpc::Result;
 
@@ -15,6 +15,7 @@ use crate::{
 /// Beside another server, only so many items are offered, each at least this likely.
 const MOST_STARRED: usize = 4;
 const LEAST_STARRED: f32 = 0.08;
+const MOST_SIGHTS: usize = 4;
 
 pub struct Origin {
     document: Document,
@@ -33,18 +34,44 @@ pub async fn handle(
     let is_triggered = params
         .context
         .is_some_and(|context| context.trigger_kind == CompletionTriggerKind::TRIGGER_CHARACTER);
+    let has_ghost_text = server
+        .session()
+        .capabilities
+        .text_document
+        .as_ref()
+        .is_some_and(|text| text.inline_completion.is_some());
     let list = server.compute(document, move |job| {
-        let completions = job.snapshot.completions(job.document.offset(position))?;
+        let cursor = job.document.offset(position);
         // A dot in a string or a spread asks for no menu.
-        let completions = completions.filter(|completions| completions.is_member || !is_triggered);
+        let completions = job
+            .snapshot
+            .completions(cursor)?
+            .filter(|completions| completions.is_member || !is_triggered);
+        let Some(completions) = completions else { return Ok(None) };
+        let mut lines =
+            if settings.inline.calls { job.snapshot.next_calls(cursor)? } else { Vec::new() };
+        if !has_ghost_text
+            && let Some(line) =
+                job.snapshot.line(cursor, LineOptions { text: false, ..settings.inline })?
+        {
+            lines.retain(|call| call.text != line.text);
+            lines.insert(0, line);
+        }
+        let mut items = items(&completions, job.document, settings);
+        let after_first = items.len().min(1);
+        items.splice(
+            after_first..after_first,
+            lines
+                .into_iter()
+                .enumerate()
+                .map(|(place, line)| line_item(place, line, job.document, cursor)),
+        );
         // Each keystroke must ask again: the list is cut short, and the editor's own matching would reorder it.
-        Ok(completions.map(|completions| {
-            CompletionResponse::List(CompletionList {
-                is_incomplete: true,
-                items: items(&completions, job.document, settings),
-                ..Default::default()
-            })
-        }))
+        Ok(Some(CompletionResponse::List(CompletionList {
+            is_incomplete: true,
+            items,
+            ..Default::default()
+        })))
     });
     list.await
 }
@@ -70,7 +97,7 @@ pub async fn resolve(server: &Server, item: CompletionItem) -> Result<Completion
         |(explanation, probability)| {
             Documentation::MarkupContent(describe(
                 &explanation,
-                probability as f32,
+                probability as f32 / 1000.0,
                 Markup::new(is_markdown),
             ))
         },
@@ -118,10 +145,31 @@ fn items(
         },
         preselect: (place == 0 || settings.is_beside).then_some(true),
         text_edit: Some(TextEdit { range, new_text: format!("{dot}{}", item.label) }.into()),
-        data: Some(((f64::from(item.probability) * 1000.0).round() / 1000.0).into()),
+        // In thousandths: Neovim cannot send a fraction back.
+        data: Some(((item.probability * 1000.0).round() as u32).into()),
         ..Default::default()
     };
     offered.map(item).collect()
+}
+
+/// It comes after the best word and is never preselected, so that Enter does not write a line unasked.
+fn line_item(
+    place: usize,
+    Line { replaced, text, .. }: Line,
+    document: &Document,
+    cursor: u32,
+) -> CompletionItem {
+    let typed = &document.text.as_str()[replaced.start as usize..cursor as usize];
+    CompletionItem {
+        label: text.lines().map(str::trim).collect::<Vec<_>>().join(" "),
+        kind: Some(CompletionItemKind::SNIPPET),
+        sort_text: Some(format!("0000{place}")),
+        filter_text: (!typed.is_empty()).then(|| typed.into()),
+        text_edit: Some(TextEdit { range: document.range(replaced), new_text: text }.into()),
+        // The text has its indentation already.
+        insert_text_mode: Some(InsertTextMode::AS_IS),
+        ..Default::default()
+    }
 }
 
 fn kind_of(kind: ItemKind) -> CompletionItemKind {
@@ -145,18 +193,14 @@ fn describe(explanation: &Explanation, probability: f32, mut markup: Markup) -> 
     let sights: Vec<_> = explanation
         .looked_at
         .iter()
+        .rev()
+        .take(MOST_SIGHTS)
+        .rev()
         .map(|sight| format!("{} on line {}", markup.code(&sight.text), sight.line))
         .collect();
     markup.list("The learned program looked at:", sights);
-    markup.paragraph("It took this branch:");
-    markup.block(
-        "text",
-        &explanation
-            .branch
-            .iter()
-            .map(|test| format!("if {test}\n"))
-            .chain([explanation.program.clone()])
-            .collect::<String>(),
-    );
+    // The program at the end of the branch is too long for a pop-up; `phog complete --explain` has it.
+    let branch: Vec<_> = explanation.branch.iter().map(|test| markup.code(test)).collect();
+    markup.paragraph(&format!("It took this branch: {}.", branch.join(", then ")));
     markup.finish()
 }

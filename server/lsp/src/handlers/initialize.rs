@@ -3,6 +3,7 @@
 use ls_types::*;
 use phog_syntax::Encoding;
 
+use super::code_action;
 use crate::{
     indexer::{Event, Indexer},
     reporter::Reporter,
@@ -53,7 +54,17 @@ pub fn handle(server: &Server, params: InitializeParams) -> InitializeResult {
             ..Default::default()
         }),
         hover_provider: Some(true.into()),
-        inlay_hint_provider: Some(OneOf::Left(true)),
+        inlay_hint_provider: Some(OneOf::Right(InlayHintServerCapabilities::Options(
+            InlayHintOptions { resolve_provider: Some(true), ..Default::default() },
+        ))),
+        inline_completion_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(
+            CodeActionOptions {
+                code_action_kinds: Some(vec![code_action::FOR_PLACES, code_action::FOR_FILE]),
+                ..Default::default()
+            }
+            .into(),
+        ),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),
             file_operations: None,

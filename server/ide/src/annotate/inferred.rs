@@ -1,0 +1,71 @@
+//! The places that are left to TypeScript's own inference.
+
+use phog_semantic::{Code, Rules, Type, argument_of};
+use phog_syntax::{Flags, Kind, Role};
+use phog_types::place::{Place, PlaceKind};
+
+use super::contract::results;
+
+/// The methods of built-in types that may give `null` or `undefined`, which the library table does not tell.
+const PARTIAL: [&str; 10] = [
+    "at",
+    "pop",
+    "shift",
+    "find",
+    "findLast",
+    "get",
+    "match",
+    "exec",
+    "codePointAt",
+    "getAttribute",
+];
+
+pub(super) fn is_inferred<'w>(rules: &mut Rules<'w>, place: Place<'w>, function: Code<'w>) -> bool {
+    let has_own_type = if place.kind == PlaceKind::Return {
+        // A written return type that differs from the inferred one causes errors, and helps nobody.
+        let is_plain = !function.has(Flags::ASYNC)
+            && !function.has(Flags::GENERATOR)
+            && argument_of(function).is_none();
+        !is_plain
+            || results(function).flatten().next().is_none()
+            || !results(function).flatten().all(|value| is_evident(rules, value))
+    } else {
+        let says_nothing = |value: Code| {
+            matches!(value.kind(), Kind::Null | Kind::Undefined)
+                || value.kind() == Kind::Array && value.first_child().is_none()
+        };
+        place.declaration().child(Role::Value).is_some_and(|default| !says_nothing(default))
+    };
+    has_own_type
+        || function.wrapped().role() == Role::Callee
+        || rules.expected_type(function).is_some()
+}
+
+/// Whether an expression's own form tells its type, absent values included.
+fn is_evident<'w>(rules: &mut Rules<'w>, value: Code<'w>) -> bool {
+    let value = value.unwrapped();
+    match value.kind() {
+        Kind::String
+        | Kind::Template
+        | Kind::Number
+        | Kind::True
+        | Kind::False
+        | Kind::Null
+        | Kind::Undefined
+        | Kind::Unary
+        | Kind::Update => true,
+        Kind::Ternary => value.children().skip(1).all(|branch| is_evident(rules, branch)),
+        Kind::Binary => {
+            !["||", "??", "&&"].contains(&value.value().as_str())
+                || value.children().all(|side| is_evident(rules, side))
+        }
+        Kind::Call => value.first_child().is_some_and(|callee| {
+            let is_chained = callee.and_descendants().any(|part| part.has(Flags::OPTIONAL));
+            !is_chained
+                && !PARTIAL.contains(&callee.name().as_str())
+                && !matches!(rules.type_of(callee), Type::Function(_) | Type::Union(_))
+                && matches!(rules.type_of(value), Type::Primitive(_))
+        }),
+        _ => false,
+    }
+}

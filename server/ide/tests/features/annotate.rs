@@ -1,0 +1,147 @@
+use phog_ide::{AnnotateOptions, Tier, is_same_program};
+use phog_syntax::Text;
+
+use crate::fixture::Fixture;
+
+/// Also checks that the program stays the same, and that a second run adds nothing.
+#[track_caller]
+fn annotated(source: &str) -> String {
+    let mut fixture = Fixture::new(source);
+    let run = |fixture: &Fixture| {
+        let options = AnnotateOptions { tier: Tier::Likely, callbacks: true };
+        fixture
+            .snapshot()
+            .annotations(fixture.whole(), options)
+            .unwrap()
+            .applied_to(fixture.text.as_str())
+    };
+    let (before, text) = (fixture.file.module(&fixture.text).unwrap(), run(&fixture));
+    fixture.text = Text::new(text.clone()).into();
+    assert!(
+        is_same_program(before.tree(), fixture.file.module(&fixture.text).unwrap().tree()),
+        "{text}"
+    );
+    assert_eq!(run(&fixture), text);
+    text
+}
+
+#[track_caller]
+fn has(source: &str, expected: &str) {
+    let text = annotated(source);
+    assert!(text.contains(expected), "{text}");
+}
+
+#[track_caller]
+fn typescript(source: &str, expected: &str) {
+    has(&format!("//- a.ts\n{source}"), expected);
+}
+
+#[test]
+fn a_function_that_starts_its_line_gets_a_block() {
+    assert_eq!(
+        annotated("class A {\r\n\thalf(n) { return n / 2; }\r\n}\r\n"),
+        "class A {\r\n\t/**\r\n\t * @param {number} n\r\n\t * @returns {number}\r\n\t */\r\n\thalf(n) { return n / 2; }\r\n}\r\n"
+    );
+    has("export const half = (n) => n / 2;", " */\nexport const half = (n)");
+}
+
+#[test]
+fn any_other_gets_inline_comments_and_no_line_break() {
+    has(
+        "function make() { return function (n) { return n * 2; }; }",
+        "function make() { return function (/** @type {number} */ n) { return n * 2; }; }",
+    );
+    assert_eq!(
+        annotated("const wrap = id => ({ key: id.trim() });"),
+        "const wrap = (/** @type {string} */ id) => ({ key: id.trim() });"
+    );
+    has(
+        "// eslint-disable-next-line\nfunction half(n) { return n / 2; }",
+        "-line\nfunction half(/** @type {number} */ n)",
+    );
+}
+
+#[test]
+fn typescript_gets_annotations() {
+    assert_eq!(
+        annotated("//- a.ts\nconst half = async n => n / 2;"),
+        "const half = async (n: number) => n / 2;"
+    );
+    typescript("function pad(gap?) { return gap * 2; }", "pad(gap?: number): number {");
+    typescript("function show(v: any) { return v.trim(); }", "show(v: any)");
+}
+
+#[test]
+fn existing_jsdoc_keeps_its_prose() {
+    has(
+        "/**\n * Shouts.\n * @param name the label\n * @return it, loudly\n */\nfunction f(name) { return name.toUpperCase(); }",
+        " * Shouts.\n * @param {string} name the label\n * @return {string} it, loudly\n */",
+    );
+    has(
+        "/** Halves. */\nfunction f(n) { return n / 2; }",
+        "/**\n * Halves.\n * @param {number} n\n * @returns {number}\n */\n",
+    );
+    has(
+        "/**\n * @param {Foo} b\n */\nfunction f(n, b) { use(n / 2); }",
+        " * @param {number} n\n * @param {Foo} b\n */",
+    );
+    has(
+        "/** @typedef {1} One */\nfunction f(n) { use(n / 2); }",
+        "/** @typedef {1} One */\n/**\n * @param {number} n",
+    );
+}
+
+#[test]
+fn what_a_call_leaves_out_is_optional() {
+    has(
+        "function f(a, b, c) { use(a / 2, b / 2, c); }\nf(1, 2); f(1);",
+        " * @param {number} a\n * @param {number} [b]\n * @param [c]\n",
+    );
+    typescript(
+        "function f(a, b) { use(a / 2, b / 2); }\nf(1, 2); f(1);",
+        "f(a: number, b?: number)",
+    );
+}
+
+#[test]
+fn null_and_undefined_are_allowed_where_they_occur() {
+    typescript("function f(a) { use(a.toUpperCase()); }\nf('x'); f(null);", "a: string | null");
+    typescript(
+        "function f(a) { if (a !== null) use(a.toUpperCase()); }\nf('x');",
+        "a: string | null",
+    );
+    typescript("function f(a: string) { if (a) { return a.trim(); } }", "): string | undefined");
+}
+
+#[test]
+fn a_class_is_written_so_that_it_resolves() {
+    let files = "//- lib/kiln.js\nexport class Kiln { preheat() {} }\n//- use.js\nimport { Kiln } from './lib/kiln'; import { f } from './src/main'; f(new Kiln());\n//- src/main.js\n";
+    has(
+        &format!("{files}export function f(kiln) {{ kiln.preheat(); }}"),
+        "@param {import(\"../lib/kiln.js\").Kiln} kiln",
+    );
+    has(
+        &format!(
+            "{files}import {{ Kiln }} from '../lib/kiln';\nexport function f(kiln) {{ kiln.preheat(); }}"
+        ),
+        "@param {Kiln} kiln",
+    );
+}
+
+#[test]
+fn functions_are_written_in_typescripts_syntax() {
+    has("function f(done) { done(1); }\nf(() => {});", "@param {(...args: any[]) => any} done");
+}
+
+#[test]
+fn what_needs_no_type_or_fits_none_is_left_alone() {
+    for source in [
+        "function flag(on) {} flag(1); flag(true);",
+        "[3, 4].map(k => k + 1); try {} catch (err) {}",
+        "function total(...parts) { use(parts[0] - parts[1]); }",
+        "function f(size = 1) { use(size * 2); }",
+        "function f(name) { if (typeof name === 'function') name(); else use(name.toUpperCase()); }",
+    ] {
+        assert_eq!(annotated(source), source);
+    }
+}

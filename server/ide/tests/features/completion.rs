@@ -1,0 +1,212 @@
+use phog_ide::ItemKind;
+
+use crate::fixture::Fixture;
+
+/// The list starts with these, in any order.
+#[track_caller]
+fn leads(source: &str, expected: &[&str]) {
+    let labels = Fixture::new(source).labels();
+    let first = &labels[..expected.len().min(labels.len())];
+    assert!(expected.iter().all(|label| first.contains(label)), "{source}\n{labels:?}");
+}
+
+#[track_caller]
+fn offers(source: &str, present: &[&str], absent: &[&str]) {
+    let labels = Fixture::new(source).labels();
+    assert!(
+        present.iter().all(|label| labels.contains(label))
+            && !absent.iter().any(|label| labels.contains(label)),
+        "{source}\n{labels:?}"
+    );
+}
+
+#[test]
+fn a_known_receiver_offers_its_members_before_any_other() {
+    leads("const box = { lid: 1, hinge() {} }; other.push(1); box.$0", &["lid", "hinge"]);
+    leads(
+        "class A { wind() {} } class B extends A { tick = 1; run() { this.$0 } }",
+        &["wind", "tick", "run"],
+    );
+    leads("class A { constructor() { this.gear = 1; } wind() {} } new A().$0", &["gear", "wind"]);
+    leads(
+        "function A() { this.gear = 1; } A.prototype.wind = function () {}; const a = new A(); a.$0",
+        &["gear", "wind"],
+    );
+    leads(
+        "//- lib.js\nexports.brew = 1; module.exports.pour = 2;\n//- main.js\nconst lib = require('./lib'); lib.$0",
+        &["brew", "pour"],
+    );
+    leads(
+        "//- lib/index.ts\nexport const brew = 1; export function pour() {}\n//- main.ts\nimport * as lib from './lib'; lib.$0",
+        &["brew", "pour"],
+    );
+    leads("//- a.ts\ninterface Pot { brew: 1 } function g(pot: Pot) { pot.$0 }", &["brew"]);
+}
+
+#[test]
+fn built_in_and_node_members_are_all_there() {
+    offers("Math.$0", &["floor", "hypot", "SQRT1_2"], &[]);
+    offers("'text'.trim().$0", &["padStart", "codePointAt"], &[]);
+    offers("const path = require('node:path'); path.$0", &["join", "toNamespacedPath"], &[]);
+    offers("process.$0", &["env", "hrtime"], &[]);
+}
+
+#[test]
+fn a_robust_hint_gives_the_receiver_its_members() {
+    offers(
+        "function shout(a) { a.toUpperCase(); a.trim(); a.startsWith('x'); return a.$0 }",
+        &["padEnd", "localeCompare"],
+        &[],
+    );
+}
+
+#[test]
+fn names_respect_scope() {
+    offers(
+        "function a() { const zebraIn = 1; } function b(zebraOwn) { { let zebraBlock; } return zeb$0 }",
+        &["zebraOwn"],
+        &["zebraIn", "zebraBlock"],
+    );
+    offers(
+        "//- other.js\nconst zebraFar = 1; use(zebraFar);\n//- main.js\nzeb$0",
+        &[],
+        &["zebraFar"],
+    );
+}
+
+#[test]
+fn kinds_are_right() {
+    let fixture = Fixture::new("const zc = 1; let zv; function zf() {} class Zk {} z$0");
+    let items = fixture.snapshot().completions(fixture.cursor).unwrap().unwrap().items;
+    let kind = |label| items.iter().find(|item| item.label == label).unwrap().kind;
+    assert_eq!(
+        ["zc", "zv", "zf", "Zk"].map(kind),
+        [ItemKind::Constant, ItemKind::Variable, ItemKind::Function, ItemKind::Class]
+    );
+}
+
+#[test]
+fn an_exact_case_match_comes_before_a_loose_one() {
+    leads("const Zebra = 1, zed = 2; use(Zebra, Zebra, Zebra); use(ze$0)", &["zed"]);
+    offers("const getTotalPrice = 1; gTP$0", &["getTotalPrice"], &[]);
+}
+
+#[test]
+fn keys_specifiers_tags_and_strings_complete() {
+    leads("function brew({ kettle, leaves }) {} brew({ ket$0 })", &["kettle"]);
+    leads(
+        "//- lib.js\nexport const brew = 1;\n//- main.js\nimport { br$0 } from './lib';",
+        &["brew"],
+    );
+    leads("function Kettle({ litres }) {} const a = <Ket$0 />;", &["Kettle"]);
+    leads("function Kettle({ litres }) {} const a = <Kettle lit$0 />;", &["litres"]);
+    leads(
+        "//- a.js\nbus.on('boiled', f); bus.on('boiled', g);\n//- main.js\nbus.on('bo$0')",
+        &["boiled"],
+    );
+}
+
+#[test]
+fn the_next_line_is_not_taken_for_the_property() {
+    leads("const user = { age: 1 };\nuser.$0\nsave(user);", &["age"]);
+    leads("function f() { const user = { age: 1 };\nuser.$0\nreturn 1; }", &["age"]);
+}
+
+#[test]
+fn half_written_code_completes() {
+    let before = "const box = { lid: 1 };\n";
+    for code in [
+        "box?.$0",
+        "box.l$0id",
+        "f(g([box.$0",
+        "const a = b ? box.$0\n",
+        "for (let i = 0; i < box.$0)\n",
+        "if (box.$0) ",
+        "`${box.$0}`",
+    ] {
+        leads(&format!("{before}{code}"), &["lid"]);
+    }
+    offers(
+        "function go(count) { try { run(); } catch (e) { if (e) { report(e, c$0",
+        &["count"],
+        &[],
+    );
+    leads("class A { #lid = 1; f() { this.#$0 } }", &["#lid"]);
+    offers(
+        "class A { #lid = 1; f() { this.#lid; } } class B { #own; f() { this.$0 } }",
+        &["#own"],
+        &["#lid"],
+    );
+    offers("class A { #lid = 1; open = 1 } new A().$0", &["open"], &["#lid"]);
+}
+
+#[test]
+fn comments_and_numbers_get_no_items() {
+    for source in ["const user = { a: 1 }; // see user.$0", "/* us$0 */", "const a = 12.$0"] {
+        assert_eq!(Fixture::new(source).labels(), [""; 0], "{source}");
+    }
+}
+
+#[test]
+fn a_finished_keyword_stays_first() {
+    leads("function f(returnValue) { use(returnValue); return$0 }", &["return"]);
+    leads("const constants = 1; use(constants);\nconst$0", &["const"]);
+}
+
+#[test]
+fn code_around_what_the_grammar_rejects_is_served() {
+    for (name, rejected) in [
+        ("a.ts", "interface Sink<in T> { put(v: T): void }"),
+        ("a.ts", "export type * from \"./shapes\";"),
+        ("a.ts", "const type = 3; export { type };"),
+        ("a.tsx", "const a = <p>salt & pepper</p>;"),
+        ("a.ts", "await load<typeof import(\"./m\")>();"),
+        ("a.js", "import defer * as big from \"./big\";"),
+    ] {
+        let around = |before, after| {
+            format!(
+                "//- {name}\nconst box = {{ lid: 1 }};\nfunction half(n) {{ return n / 2; }}\n{before}\n{rejected}\nfunction twice(m) {{ return m * 2; }}\n{after}\n"
+            )
+        };
+        leads(&around("box.$0;", ""), &["lid"]);
+        leads(&around("", "box.$0;"), &["lid"]);
+        let hints = crate::hints::shown(&around("", ""));
+        assert!(
+            hints.contains("half(n: number): number") && hints.contains("twice(m: number): number"),
+            "{hints}"
+        );
+    }
+}
+
+#[test]
+fn the_workspace_ranks_what_it_uses_and_forgets_what_is_removed() {
+    let fixture = Fixture::new(&format!(
+        "//- a.js\n{}\n//- main.js\nfunction g(kiln) {{ kiln.$0 }}",
+        "function f(kiln) { kiln.preheat(); }\n".repeat(3)
+    ));
+    assert_eq!(fixture.labels()[0], "preheat");
+    fixture.host.remove("/app/a.js");
+    assert!(!fixture.labels().contains(&"preheat"));
+}
+
+#[test]
+fn an_open_file_is_not_counted_twice() {
+    let fixture = Fixture::new(
+        "function f(kiln) { kiln.preheat(); kiln.cool(); }\nfunction g(kiln) { kiln.$0 }",
+    );
+    let shares = || {
+        let items = fixture.snapshot().completions(fixture.cursor).unwrap().unwrap().items;
+        items.iter().map(|item| (item.label, item.probability)).collect::<Vec<_>>()
+    };
+    let indexed = shares();
+    fixture.host.remove("/app/main.js");
+    assert_eq!(indexed, shares());
+}
+
+#[test]
+fn an_explanation_has_the_branch_and_the_code_that_was_read() {
+    let fixture = Fixture::new("function f(rows) {\n  rows.push(1);\n  return rows.$0\n}");
+    let explanation = fixture.snapshot().explanation(fixture.cursor).unwrap().unwrap();
+    assert_eq!(explanation.branch[0], "WRITE_TYPE is \"Property\"");
+    assert!(explanation.looked_at.iter().any(|sight| sight.text.contains("rows")));
+}
