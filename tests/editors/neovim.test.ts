@@ -1,14 +1,22 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
+import { checkActions, UNANNOTATED } from "./annotate.ts";
 import { awaitTypeScript, checkCompletion } from "./completion.ts";
 import { ENABLE_PHOG, enableTypeScript, Neovim } from "./drivers/neovim.ts";
 import { journey, launch } from "./journey.ts";
+import { awaitLine, checkLine, HOLE, LINE, LINES_FILE, PRECEDENTS } from "./lines.ts";
 import { poll, pollText } from "./poll.ts";
 import { BLANK_LINE, HINTED, SAMPLE } from "./sample.ts";
-import { shipped } from "./sandbox.ts";
+import { ROOT, shipped } from "./sandbox.ts";
 
 const FILES = { "main.js": SAMPLE };
 const PLAIN = shipped("neovim/plain.lua");
+/** The very lines that the manual gives. */
+const GHOST_TEXT = /^vim\.lsp\.inline_completion\.enable[^`]*/m.exec(fs.readFileSync(path.join(ROOT, "docs/neovim.md"), "utf8"))?.[0] ?? "";
+/** The arrow key, to go where a plugin that closes brackets leaves the cursor. */
+const LEFT = "\x1b[D";
 const ERROR = /error|warning|stack traceback|^E\d+:/im;
 
 const SET_UPS = [
@@ -27,6 +35,50 @@ for (const { name, mode, init } of SET_UPS) {
     });
   });
 }
+
+await test("Neovim's lines and annotations", async (t) => {
+  const { sandbox, editor } = await launch(t, { ...PRECEDENTS, ...UNANNOTATED }, (sandbox) => Neovim.open(sandbox, "hint.js", ENABLE_PHOG + GHOST_TEXT));
+  await checkActions(t, sandbox, editor);
+  await editor.open(LINES_FILE);
+  const takeGhostText = async (typedFirst = "") => {
+    await awaitLine(editor);
+    await editor.type(`${typedFirst}\t`);
+    await pollText(() => editor.screen(), new RegExp(` ${String(HOLE)},${String(LINE.length + 1)} `));
+  };
+
+  await t.test("Tab takes the ghost text while the menu is open", () => checkLine(sandbox, editor, async () => {
+    await editor.typeLine(HOLE, "socket.");
+    await poll(() => editor.menu(), (menu) => menu.includes("emit"), "the members");
+    await takeGhostText();
+  }));
+  await t.test("Tab takes the ghost text before a closing bracket", () => checkLine(sandbox, editor, async () => {
+    await editor.typeLine(HOLE, `socket.emit()${LEFT}`);
+    await takeGhostText();
+  }));
+  await t.test("Tab takes the next call on an empty line", () => checkLine(sandbox, editor, async () => {
+    await editor.clearLine(HOLE);
+    await takeGhostText();
+  }));
+  await t.test("Tab straight after more typing doubles nothing", () => checkLine(sandbox, editor, async () => {
+    await editor.typeLine(HOLE, `socket.emit()${LEFT}`);
+    await takeGhostText("to");
+  }));
+  await t.test("Tab straight after other typing takes nothing", () => checkLine(sandbox, editor, async () => {
+    await editor.clearLine(HOLE);
+    await awaitLine(editor);
+    await editor.type("zz\t");
+    await pollText(() => editor.screen(), /^zz\s*$/m);
+  }, "zz"));
+  await t.test("the next call is an item below the best word, and is accepted", () => checkLine(sandbox, editor, async () => {
+    await editor.clearLine(HOLE);
+    await editor.invokeMenu();
+    const menu = await poll(() => editor.menu(), (menu) => menu[0] === "socket" && menu[1] === "a snippet", "a call below `socket`");
+    await editor.accept(menu.indexOf("a snippet"));
+  }));
+  await t.test("Neovim has reported no error", async () => {
+    assert.doesNotMatch(await editor.messages(), ERROR);
+  });
+});
 
 for (const name of ["a_first", "z_last"]) {
   await test(`the plugin keeps the order and the text where TypeScript's server is named ${name}`, async (t) => {

@@ -1,21 +1,65 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { test } from "node:test";
+import { test, type TestContext } from "node:test";
+import { checkActions, checkHintEdit, UNANNOTATED } from "./annotate.ts";
 import { VSCode } from "./drivers/vscode.ts";
 import { journey, launch } from "./journey.ts";
+import { awaitLine, checkLine, HOLE, LINES_FILE, PRECEDENTS } from "./lines.ts";
 import { poll, pollText } from "./poll.ts";
 import { release } from "./release.ts";
 import { HINTED, SAMPLE, UNHINTED } from "./sample.ts";
-import { PHOG, ROOT } from "./sandbox.ts";
+import { PHOG, ROOT, type Sandbox } from "./sandbox.ts";
 
-const FILES = { "main.js": SAMPLE };
+const FILES = { "main.js": SAMPLE, ...PRECEDENTS, ...UNANNOTATED };
 const vsix = release("vsix");
+
+/** `member` is the label of the item that the line goes on from. */
+async function checkGhostText(t: TestContext, sandbox: Sandbox, editor: VSCode, member: string): Promise<void> {
+  const { keyboard } = editor.page;
+  const awaitGhostText = async (grey: RegExp) => {
+    await pollText(() => editor.ghostText(), grey);
+    await awaitLine(editor);
+  };
+  const pressTab = async () => {
+    await keyboard.press("Tab");
+    await pollText(() => editor.ghostText(), /^$/);
+  };
+  await editor.open(LINES_FILE);
+
+  for (const typed of ["socket.", "socket.em"]) {
+    await t.test(`ghost text extends the selected item after ${typed}`, () => checkLine(sandbox, editor, async () => {
+      await editor.type(typed);
+      await poll(() => editor.menu(), (menu) => menu[0] === member, `${member} on top`);
+      await awaitGhostText(/it\(topic, payload\);$/);
+      assert.equal((await editor.menu())[0], member);
+      // The first Tab takes the item, and the second the rest.
+      await keyboard.press("Tab");
+      await poll(() => editor.menu(), (menu) => menu.length === 0, "the menu to close");
+      await awaitGhostText(/^\(topic/);
+      await pressTab();
+    }));
+  }
+  await t.test("Tab takes the ghost text before a bracket that VS Code closed", () => checkLine(sandbox, editor, async () => {
+    await editor.type("socket.emit(");
+    await awaitGhostText(/^topic/);
+    await pressTab();
+  }));
+  await t.test("Tab takes the next call on an empty line", () => checkLine(sandbox, editor, async () => {
+    await editor.clearLine(HOLE);
+    await awaitGhostText(/^socket/);
+    await pressTab();
+  }));
+}
 
 await test("VS Code, beside", async (t) => {
   const { sandbox, editor } = await launch(t, FILES, (sandbox) => VSCode.open(sandbox, vsix, { file: "main.js" }));
   const [screen, status, notifications] = [() => editor.screen(), () => editor.status(), () => editor.notifications()];
   await journey(t, sandbox, editor, "beside");
+  await checkGhostText(t, sandbox, editor, "★ emit");
+  await checkActions(t, sandbox, editor);
+  await t.test("a double click writes a hint", () => checkHintEdit(sandbox, editor));
+  await editor.open("main.js");
 
   await t.test("the status says ready, and nothing else has popped up", async () => {
     await pollText(status, /phog: ready/);
@@ -60,6 +104,7 @@ await test("VS Code, alone", async (t) => {
   const settings = { "js/ts.suggest.enabled": false };
   const { sandbox, editor } = await launch(t, FILES, (sandbox) => VSCode.open(sandbox, vsix, { file: "main.js", settings }));
   await journey(t, sandbox, editor, "alone");
+  await checkGhostText(t, sandbox, editor, "emit");
 });
 
 await test("VS Code, in an untrusted workspace of two folders", async (t) => {

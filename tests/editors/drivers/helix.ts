@@ -34,9 +34,17 @@ export class Helix extends Terminal implements Editor {
     await this.type(`:${line}\r`);
   }
 
+  async open(file: string): Promise<void> {
+    await this.command(`open ${file}`);
+    await pollText(() => this.screen(), new RegExp(` NOR .* ${file} `));
+  }
+
   async clearLine(line: number): Promise<void> {
     await this.command(`goto ${String(line)}`);
     await this.type("Xc");
+    // Inside a block, Helix indents the new line.
+    const status = await pollText(() => this.screen(), / INS /);
+    if (!new RegExp(` INS .* ${String(line)}:1\\b`).test(status)) await this.press("C-u");
     await pollText(() => this.screen(), new RegExp(` INS .* ${String(line)}:1\\b`));
   }
 
@@ -55,5 +63,14 @@ export class Helix extends Terminal implements Editor {
   async hover({ line, column }: { line: number; column: number }): Promise<void> {
     await this.command(`goto ${String(line)}`);
     await this.type(`${String(column - 1)}l k`);
+  }
+
+  async applyAction({ line, column }: { line: number; column: number }, title: string): Promise<void> {
+    await this.command(`goto ${String(line)}`);
+    await this.type(`${String(column - 1)}l a`);
+    const rows = (await poll(() => this.screen(), (screen) => screen.includes(title), `the action "${title}"`)).split("\n");
+    // The list opens on the row below the cursor, with its first action chosen.
+    const index = rows.findIndex((row) => row.includes(title)) - line;
+    await this.press(...Array<string>(index).fill("C-n"), "Enter");
   }
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { pollText } from "../poll.ts";
+import { poll, pollText } from "../poll.ts";
 import { ROOT, type Sandbox } from "../sandbox.ts";
 import type { Editor } from "./editor.ts";
 import { Terminal } from "./terminal.ts";
@@ -40,6 +40,18 @@ export class Neovim extends Terminal implements Editor {
     return pollText(() => this.sandbox.read("messages"), /^END$/m);
   }
 
+  async open(file: string): Promise<void> {
+    await this.command(`edit ${file}`);
+    await this.command(`lua vim.wait(60000, function() return #vim.lsp.get_clients({ bufnr = 0, name = "phog" }) > 0 end)`);
+    await pollText(() => this.screen(), new RegExp(`^${file} `, "m"));
+  }
+
+  /** In one burst, so that Neovim asks for ghost text only once, at the end. */
+  async typeLine(line: number, keys: string): Promise<void> {
+    await this.command(String(line));
+    await this.type(`0Di${keys}`);
+  }
+
   async clearLine(line: number): Promise<void> {
     await this.command(String(line));
     await this.type("0Di");
@@ -61,5 +73,12 @@ export class Neovim extends Terminal implements Editor {
   async hover({ line, column }: { line: number; column: number }): Promise<void> {
     await this.command(`call cursor(${String(line)}, ${String(column)})`);
     await this.type("K");
+  }
+
+  async applyAction({ line, column }: { line: number; column: number }, title: string): Promise<void> {
+    await this.command(`call cursor(${String(line)}, ${String(column)})`);
+    await this.type("gra");
+    const numberOf = async () => (await this.screen()).split("\n").find((row) => row.includes(`: ${title}`))?.split(":")[0] ?? "";
+    await this.type(`${await poll(numberOf, Boolean, `the action "${title}"`)}\r`);
   }
 }

@@ -92,6 +92,12 @@ export class VSCode implements Editor {
     await this.page.keyboard.press("Enter");
   }
 
+  async open(file: string): Promise<void> {
+    await this.page.keyboard.press("Control+p");
+    await this.pick(path.join(this.sandbox.project, file), file);
+    await this.page.locator(`.monaco-editor.focused[data-uri$="/${file}"]`).waitFor();
+  }
+
   async goTo(line: number, column: number): Promise<void> {
     await this.page.keyboard.press("Escape");
     await this.page.keyboard.press("Control+g");
@@ -137,6 +143,26 @@ export class VSCode implements Editor {
     await this.goTo(line, column);
     await this.page.keyboard.press("Control+k");
     await this.page.keyboard.press("Control+i");
+  }
+
+  /** Source actions, such as the whole file's, have a list of their own. */
+  async applyAction({ line, column }: { line: number; column: number }, title: string): Promise<void> {
+    await this.goTo(line, column);
+    if (title.includes("this file")) await this.command("Source Action...");
+    else await this.page.keyboard.press("Control+.");
+    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title });
+    // The list ignores the mouse until it has moved.
+    await row.hover({ force: true });
+    await row.click();
+  }
+
+  doubleClickFirstHint(label: string): Promise<void> {
+    return this.page.locator(".view-line span span", { hasText: label }).first().dblclick();
+  }
+
+  /** Each of its tokens is an element. */
+  async ghostText(): Promise<string> {
+    return (await this.textOf(".ghost-text-decoration, .ghost-text-decoration-preview")).replaceAll("\n", "");
   }
 
   screen(): Promise<string> {
