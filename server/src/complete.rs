@@ -38,6 +38,8 @@ struct Cursor {
 #[derive(Serialize)]
 struct Answer {
     items: Vec<Item>,
+    /// Only on an empty line.
+    calls: Vec<Line>,
     #[serde(skip_serializing_if = "Option::is_none")]
     explanation: Option<Explanation>,
 }
@@ -89,12 +91,13 @@ pub fn run(options: &Options) -> Result<()> {
             .flat_map(|completions| completions.items)
             .take(options.limit)
             .collect(),
+        calls: snapshot.next_calls(cursor)?,
         explanation: if options.explain { snapshot.explanation(cursor)? } else { None },
     };
     options.format.print(&answer, || describe(&answer).unwrap_or_default())
 }
 
-fn describe(Answer { items, explanation }: &Answer) -> Result<String> {
+fn describe(Answer { items, calls, explanation }: &Answer) -> Result<String> {
     let mut text = String::from(if items.is_empty() { "Nothing is completed here.\n" } else { "" });
     let width = items.iter().map(|item| item.label.chars().count()).max().unwrap_or(0);
     for Item { label, kind, probability, .. } in items {
@@ -105,6 +108,9 @@ fn describe(Answer { items, explanation }: &Answer) -> Result<String> {
             label.replace(char::is_control, " "),
             format!("{kind:?}").to_lowercase()
         )?;
+    }
+    for Line { text: call, probability, .. } in calls {
+        writeln!(text, "{:5.1}%  {call}  next call", probability * 100.0)?;
     }
     if let Some(Explanation { branch, program, looked_at }) = explanation {
         writeln!(text, "\nThe learned program took this branch:")?;

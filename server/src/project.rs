@@ -8,7 +8,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use phog_ide::{Host, OpenFile, Snapshot};
-use phog_semantic::sources::{self, ReadError};
+use phog_semantic::{
+    budget::{self, Plan},
+    sources::{self, ReadError},
+};
 use phog_syntax::{Dialect, Encoding, Text};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -90,11 +93,12 @@ pub fn load(host: &Host, paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<Failure>
         aliases.extend(listing.aliases);
     }
     host.set_aliases(aliases);
-    let read = |path: PathBuf| {
-        sources::read_module(&path)
-            .inspect_err(|error| tracing::debug!("skipped {}: {error}", path.display()))
-            .ok()?
+    let read = |(path, plan): (PathBuf, Plan)| {
+        let module = sources::read_module(&path, plan.is_counted && host.counts_code());
+        module.inspect_err(|error| tracing::debug!("skipped {}: {error}", path.display())).ok()?
     };
+    let others =
+        budget::nearest(others, &Vec::from_iter(wanted.first().map(|(path, ..)| path.as_path())));
     others.into_par_iter().filter_map(read).for_each(|module| host.insert(Arc::new(module)));
 
     let open = |(path, shown, is_named): (PathBuf, String, bool)| {

@@ -68,13 +68,13 @@ pub struct CompletionSettings {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// The most member accesses that the program search takes from one project.
-    #[arg(long, default_value_t = 6_000, value_parser = at_least_one)]
+    #[arg(long, default_value_t = 12_000, value_parser = at_least_one)]
     samples: usize,
     /// Choose branches with ID3+ instead of E13.
     #[arg(long)]
     id3: bool,
     /// How many completions the ranker learns from.
-    #[arg(long, default_value_t = 160_000, value_parser = at_least_one)]
+    #[arg(long, default_value_t = 320_000, value_parser = at_least_one)]
     queries: usize,
     /// How often it goes over them.
     #[arg(long, default_value_t = 6, value_parser = at_least_one)]

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::{client::Client, project::Project};
 
 const BOX: &str = "const box = { lid: 1 };\n";
-const HALF: &str = "function half(n$0) {\n  return n / 2;\n}\nfunction shout(text) {\n  return text.toUpperCase();\n}\n";
+const HALF: &str = "function half(n$0) {\n  return n / 2;\n}\nfunction shout(text) {\n  return `${text.toUpperCase()}!`;\n}\n";
 
 fn columns(edit: &Value) -> [u64; 2] {
     ["start", "end"].map(|end| edit["range"][end]["character"].as_u64().unwrap())

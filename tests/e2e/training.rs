@@ -7,8 +7,7 @@ use serde_json::Value;
 use crate::project::Project;
 
 const PACKAGES: &str = "p0 p1 p2 p3 p4 p5 p6 p7";
-const PROBE: &str =
-    "function f(oven, a, b) {\n  use(a.trim(), b * 2);\n  oven.preheat();\n  oven.\n}\n";
+const PROBE: &str = "function f(a, b) {\n  use(a.trim(), b * 2);\n  oven.preheat();\n  oven.\n}\n";
 
 /// In each package an oven is preheated, then fired, and a door is knocked on, then opened.
 fn corpus() -> Project {
@@ -71,7 +70,7 @@ fn serves_completions(project: &Project, models: &str) {
 
 fn serves_types(project: &Project, models: &str) {
     let report = project.json(&format!("types app/a.js --models {models}"));
-    assert_eq!([&report["places"][1]["type"], &report["places"][2]["type"]], ["string", "number"]);
+    assert_eq!([&report["places"][0]["type"], &report["places"][1]["type"]], ["string", "number"]);
 }
 
 #[test]

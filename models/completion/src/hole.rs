@@ -2,11 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
-use phog_syntax::{Flags, Kind, Node, NodeId, ParseError, Parser, Tree, is_word_char};
+use phog_syntax::{Flags, Kind, Node, NodeId, PLACEHOLDER, ParseError, Parser, Tree, is_word_char};
 
-/// Stands for the word at the cursor. Without it, `user.` takes the next line's first word as its property, and a
-/// name that starts like a keyword parses as one. With it, the tree stays the same while that word is typed.
-pub const PLACEHOLDER: &str = "$phog";
 /// In bytes: how far before the cursor the start of an unfinished construct is looked for.
 const LONGEST_HEAD: usize = 200;
 

@@ -17,7 +17,7 @@ pub mod table;
 pub mod text;
 pub mod view;
 
-pub use hole::{Hole, PLACEHOLDER};
+pub use hole::Hole;
 pub use local::{FileCounts, LocalCounts};
 pub use model::{CompletionModel, Contexts, MODEL_NAME};
 pub use names::Names;

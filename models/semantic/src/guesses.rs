@@ -1,6 +1,6 @@
 //! Which classes a value of unknown type may be an instance of.
 
-use phog_syntax::{Kind, NodeId, Role, Symbol, sub_words};
+use phog_syntax::{Kind, NodeId, PLACEHOLDER, Role, Symbol, hash, sub_words};
 
 use crate::{Code, Meaning, Rules, Type, function_name, references, resolve, this_owner};
 
@@ -106,5 +106,6 @@ pub fn used_members<'w>(uses: &[Code<'w>]) -> Vec<Code<'w>> {
             _ => {}
         }
     }
+    names.retain(|name| name.value().0 != const { hash(PLACEHOLDER) });
     names
 }

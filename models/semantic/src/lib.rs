@@ -1,8 +1,9 @@
 //! What names mean: scopes, modules, members and call sites, and the types that follow from them by rule.
 //!
-//! Nothing here is learned. Only [`sources`] touches the disk.
+//! Nothing here is learned. Only [`sources`] and [`budget`] touch the disk.
 
 mod assignable;
+pub mod budget;
 mod callers;
 mod declarations;
 mod expressions;
@@ -32,8 +33,8 @@ pub use scopes::{
     Declaration, Meaning, declaration_of, is_local, is_parameter, references, resolve,
 };
 pub use shapes::{
-    accessed_name, argument, argument_of, assigned_value, assignment_to, function_name, parameter_position, parameters,
-    returned_values,
+    accessed_name, argument, argument_of, assigned_value, assignment_to, function_name,
+    parameter_position, parameters, returned_values,
 };
 pub use ty::{Primitive, Type};
 pub use workspace::{Indexed, Workspace, World};

@@ -51,7 +51,7 @@ impl Module {
         Module::new(self.path.clone(), self.dialect, tree)
     }
 
-    /// Keeps the tokens of the text that it was parsed from, as every module of an index does.
+    /// Keeps the tokens of the text that it was parsed from, as each module does that completions are counted from.
     pub fn keep_tokens(&self, text: &str) {
         self.tokens.get_or_init(|| phog_syntax::tokens(text).map(|(token, _)| token).collect());
     }

@@ -113,4 +113,3 @@ pub fn parameter_position(binding: Code<'_>) -> Option<(Code<'_>, usize)> {
         parameters(function).position(|parameter| binding.parent() == Some(parameter))?,
     ))
 }
-

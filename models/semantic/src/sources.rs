@@ -19,7 +19,7 @@ const CONFIGURATIONS: [&str; 3] = ["tsconfig.json", "jsconfig.json", "package.js
 const SKIPPED_FOLDERS: [&str; 3] = ["node_modules", "bower_components", "dist"];
 const BUILT_SUFFIXES: [&str; 4] = [".min", "-min", ".bundle", ".chunk"];
 /// People write shorter files, with shorter lines.
-const LARGEST_WRITTEN: usize = 1 << 20;
+pub(crate) const LARGEST_WRITTEN: usize = 1 << 20;
 const LONGEST_MEAN_LINE: usize = 250;
 const LONGEST_EXTENDS_CHAIN: usize = 8;
 
@@ -98,14 +98,16 @@ pub fn read_text(path: &Path) -> Result<String, ReadError> {
 }
 
 /// Reads and parses a file for the index; `None` if a tool wrote it.
-pub fn read_module(path: &Path) -> Result<Option<Module>, ReadError> {
+pub fn read_module(path: &Path, is_counted: bool) -> Result<Option<Module>, ReadError> {
     let dialect = Dialect::of_path(path).ok_or(ReadError::NotSource)?;
     let text = read_text(path)?;
     if looks_built(&text) {
         return Ok(None);
     }
     let module = Module::new(key_of(path), dialect, Parser::new(dialect).parse(&text)?);
-    module.keep_tokens(&text);
+    if is_counted {
+        module.keep_tokens(&text);
+    }
     Ok(Some(module))
 }
 

@@ -17,7 +17,7 @@ mod tree;
 pub use comment::{Comment, DocTag, Tag, closing_brace};
 pub use kind::{Flags, Kind, Role};
 pub use parser::{Dialect, MAX_DEPTH, MAX_FILE_BYTES, ParseError, Parser};
-pub use symbol::{Symbol, hash, is_word_char, mix, sub_words};
+pub use symbol::{PLACEHOLDER, Symbol, hash, is_word_char, mix, sub_words};
 pub use text::{Encoding, LineIndex, Position, Text};
 pub use token::{Token, tokens};
 pub use tree::{Node, NodeId, Tree};

@@ -54,6 +54,7 @@ pub fn lower(
     lowering.walk(node.walk())?;
     let Lowering { mut nodes, comments, .. } = lowering;
     nodes[0].size = nodes.len() as u32;
+    nodes.shrink_to_fit();
     Ok(Tree { nodes, comments, lines: LineIndex::new(text) })
 }
 

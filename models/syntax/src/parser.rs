@@ -98,7 +98,11 @@ impl Parser {
     fn parse_blocks(&self, text: &str) -> Option<Tree> {
         let (last, grammar) = (self.last.as_ref()?, Grammar::of(self.dialect));
         let tree = last.tree.as_ref().ok()?;
-        let stale = stale_blocks(tree, &edits::between(&last.text, text))?;
+        let edits = edits::between(&last.text, text);
+        if may_mend_earlier_error(tree, &edits, text) {
+            return None;
+        }
+        let stale = stale_blocks(tree, &edits)?;
         let parts = stale.into_iter().map(|stale| {
             // By itself, `{ a }` could also be an object.
             let block = text.get(stale.new.clone()).filter(|block| block.len() <= LARGEST_BLOCK)?;
@@ -107,7 +111,13 @@ impl Parser {
             let is_closed = node
                 .child(node.child_count().checked_sub(1)?)
                 .is_some_and(|last| last.kind() == "}" && !last.is_missing());
+            // A comment or a template that the block leaves open may be closed after it.
+            let may_run_on = || {
+                block.rfind("/*").is_some_and(|at| !block[at..].contains("*/"))
+                    || block.matches('`').count() % 2 == 1
+            };
             let is_whole = is_closed
+                && !(node.has_error() && may_run_on())
                 && node.byte_range() == (BLOCK_OPENER.len()..BLOCK_OPENER.len() + block.len());
             let part =
                 is_whole.then(|| lower(node, BLOCK_OPENER.len(), grammar, block, None))?.ok()?;
@@ -120,6 +130,10 @@ impl Parser {
         let grammar = Grammar::of(self.dialect);
         let (base, mut old) = self.whole.take().unzip();
         let edits = base.as_ref().map_or(Vec::new(), |base| edits::between(&base.text, text));
+        let is_misleading = |base: &Parsed| {
+            base.tree.as_ref().is_ok_and(|tree| may_mend_earlier_error(tree, &edits, text))
+        };
+        old.take_if(|_| base.as_ref().is_some_and(is_misleading));
         if let Some((base, old)) = base.as_ref().zip(old.as_mut()) {
             edits.iter().rev().for_each(|edit| old.edit(&input_edit(edit, &base.text, text)));
         }
@@ -132,6 +146,17 @@ impl Parser {
         self.whole = Some((Parsed { text: text.clone(), tree: tree.clone() }, concrete));
         tree
     }
+}
+
+/// An edit may close a comment or a template that was opened anywhere before it, and so far read as an error.
+fn may_mend_earlier_error(tree: &Tree, edits: &[Edit], text: &str) -> bool {
+    let may_close = |edit: &Edit| {
+        let around =
+            &text.as_bytes()[edit.new.start.saturating_sub(1)..text.len().min(edit.new.end + 1)];
+        around.contains(&b'`') || around.windows(2).any(|pair| pair == b"*/")
+    };
+    edits.iter().any(may_close)
+        && tree.root().and_descendants().any(|node| node.kind() == Kind::Error)
 }
 
 fn parse_in_time(

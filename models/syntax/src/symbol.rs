@@ -7,6 +7,10 @@ use rustc_hash::FxBuildHasher;
 
 static NAMES: LazyLock<DashMap<u32, &'static str, FxBuildHasher>> = LazyLock::new(DashMap::default);
 
+/// Stands for the word at the cursor. Without it, `user.` takes the next line's first word as its property, and a
+/// name that starts like a keyword parses as one. With it, the tree stays the same while that word is typed.
+pub const PLACEHOLDER: &str = "$phog";
+
 /// A name, operator or short literal.
 ///
 /// Its number is the [`hash`] of its text, so model files can hold symbols and be read in place.

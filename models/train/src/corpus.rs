@@ -30,7 +30,7 @@ impl Package {
             folder.canonicalize().with_context(|| format!("cannot read {}", folder.display()))?;
         let listing = sources::list(&root);
         let read = |path: &PathBuf| {
-            sources::read_module(path)
+            sources::read_module(path, true)
                 .inspect_err(|error| tracing::warn!("skipped {}: {error}", path.display()))
                 .ok()?
         };

@@ -1,5 +1,7 @@
 //! What the network can answer. A model stores its own list of labels; this is the one that new models get.
 
+use phog_semantic::Type;
+
 /// Any type that has no name in JavaScript, or no label. Never shown.
 pub const OTHER: &str = "other";
 /// A class that is not among the graph's candidates. Never shown.
@@ -50,4 +52,17 @@ pub fn is_shown(label: &str) -> bool {
 
 pub fn is_array(label: &str) -> bool {
     label == ARRAY || label.ends_with("[]") && !label.contains('|')
+}
+
+/// The answer that a type of the rules comes to. Every array is `Array`.
+pub fn of_type<'w>(fact: &Type<'w>) -> Option<&'w str> {
+    match fact.sole_part().unwrap_or(fact) {
+        Type::Unknown
+        | Type::Never
+        | Type::Union(_)
+        | Type::Shape(_)
+        | Type::Library("Object", _) => None,
+        Type::Class(_) => Some("Function"),
+        part => part.class_name().or(Some(part.category())),
+    }
 }

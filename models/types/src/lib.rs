@@ -4,6 +4,7 @@
 
 pub mod backend;
 pub mod batch;
+pub mod calibration;
 pub mod embedding;
 pub mod graph;
 pub mod label;

@@ -5,6 +5,7 @@ use phog_store::{ModelError, ModelFile, ModelWriter};
 use crate::{
     Device, DeviceError, Tier,
     batch::Batch,
+    calibration::score,
     graph::{Graph, Origins, Purpose},
     stage::{Annotations, Choice, Description, Opinion, Stage},
 };
@@ -99,6 +100,7 @@ impl TypeModel {
                     let (choice, score) = opinion
                         .offers(graph, &self.labels)
                         .into_iter()
+                        .map(|(choice, cues)| (choice, score(&calibration.weights, &cues)))
                         .find(|&(_, score)| score >= calibration.threshold)?;
                     Some(Answer {
                         choice,

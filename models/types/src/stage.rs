@@ -2,12 +2,15 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
+use phog_semantic::Primitive;
 use phog_store::{ModelError, ModelFile, ModelWriter};
+use phog_syntax::hash;
 use serde::{Deserialize, Serialize};
 
 use crate::{
     backend::{Device, Engine, Matrix},
     batch::Batch,
+    calibration::{Calibration, Cues, cues},
     embedding::Embedding,
     graph::{Feature, Graph, GraphNode, Purpose},
     label,
@@ -17,8 +20,6 @@ use crate::{
 
 /// An answer about another place is passed on to later stages from this score.
 const SURE: f32 = 0.9;
-/// The exponent of the willingness in a score. On held-out code it tells less than the answer's own probability does.
-const WILLINGNESS_WEIGHT: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,14 +46,6 @@ pub struct Sight {
     pub vocabulary: Cow<'static, [u32]>,
     /// The edges that refinement has kept, sorted; without refinement, all are.
     pub edges: Option<Vec<u32>>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Calibration {
-    /// The score from which the stage answers.
-    pub threshold: f32,
-    /// Rising scores, each with the share of held-out answers that were right from there to the next.
-    pub accuracy: Vec<(f32, f32)>,
 }
 
 /// What earlier stages answered: a feature for some nodes of a graph.
@@ -134,19 +127,10 @@ impl Sight {
     }
 }
 
-impl Calibration {
-    pub fn confidence(&self, score: f32) -> f32 {
-        self.accuracy
-            .iter()
-            .rfind(|&&(from, _)| from <= score)
-            .map_or(0.0, |&(_, accuracy)| accuracy)
-    }
-}
-
 impl Opinion {
-    /// The choices that could be shown, each with its score: first the likeliest, then any array if that is an array.
+    /// The choices that could be shown, each with its cues: first the likeliest, then any array if that is an array.
     /// Where values of two types meet, only a union can be.
-    pub fn offers(&self, graph: &Graph, labels: &[String]) -> Vec<(Choice, f32)> {
+    pub fn offers(&self, graph: &Graph, labels: &[String]) -> Vec<(Choice, Cues)> {
         let label_of =
             |choice| if let Choice::Label(index) = choice { labels[index].as_str() } else { "" };
         let (best, probability) = self.choices[0];
@@ -169,9 +153,28 @@ impl Opinion {
         exact
             .into_iter()
             .chain(any_array)
-            .filter(|&(choice, _)| !graph.is_mixed || label_of(choice).contains('|'))
+            .filter(|&(choice, _)| !graph.verdicts.is_mixed || label_of(choice).contains('|'))
             .map(|(choice, probability)| {
-                (choice, probability * self.willingness.powf(WILLINGNESS_WEIGHT))
+                let name = match choice {
+                    Choice::Candidate(node) => graph.nodes[usize::from(node)].class,
+                    Choice::Label(index) => hash(if label::is_array(&labels[index]) {
+                        label::ARRAY
+                    } else {
+                        &labels[index]
+                    }),
+                };
+                let [flows_in, is_called_for] = graph.verdicts.agree(|verdict| match choice {
+                    // The first label stands for every type that has none. Functions may have several.
+                    Choice::Label(0) => labels[1..]
+                        .iter()
+                        .map(String::as_str)
+                        .chain(["Function"])
+                        .all(|label| hash(label) != verdict),
+                    _ => verdict == name,
+                });
+                let is_primitive =
+                    label_of(choice) == "void" || Primitive::named(label_of(choice)).is_some();
+                (choice, cues(probability, self.willingness, flows_in, is_called_for, is_primitive))
             })
             .collect()
     }

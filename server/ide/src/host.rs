@@ -51,12 +51,16 @@ impl Host {
         Host { counts_code: false, ..Host::new(models) }
     }
 
-    /// Puts a module in the index, in place of any with its path. Most of the work is done before the lock is taken.
+    /// Puts a module in the index, in place of any with its path, and counts it if it has its tokens.
+    /// Most of the work is done before the lock is taken.
     pub fn insert(&self, module: Arc<Module>) {
         let path = module.path().clone();
         let old = self.read().workspace.get(&path).cloned();
-        if old.as_ref().is_some_and(|old| Arc::ptr_eq(old, &module) || old.tree() == module.tree())
-        {
+        let is_same = |old: &Arc<Module>| {
+            Arc::ptr_eq(old, &module)
+                || old.tree() == module.tree() && old.tokens() == module.tokens()
+        };
+        if old.as_ref().is_some_and(is_same) {
             return;
         }
         let counts = self.count(&module);
@@ -90,6 +94,10 @@ impl Host {
             index.counts.remove(&self.count(&removed));
             self.counted.alter(path, |_, _| Arc::default());
         }
+    }
+
+    pub fn counts_code(&self) -> bool {
+        self.counts_code
     }
 
     pub fn contains(&self, path: &str) -> bool {
@@ -142,10 +150,10 @@ impl Host {
     }
 
     fn count(&self, module: &Module) -> FileCounts {
-        if self.counts_code {
-            FileCounts::new(&self.models.completion.contexts, module)
-        } else {
+        if module.tokens().is_empty() {
             FileCounts::default()
+        } else {
+            FileCounts::new(&self.models.completion.contexts, module)
         }
     }
 }

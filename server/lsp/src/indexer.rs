@@ -129,7 +129,7 @@ fn run(
                 }
                 Event::Changed(path) => changed.extend([path]),
                 Event::Rescan => needs_rescan = true,
-                Event::Opened(path) => watched.open.extend([path]),
+                Event::Opened(path) => needs_rescan |= watched.opened(path),
                 Event::Closed(path) => watched.open.retain(|open| *open != path),
             }
         }

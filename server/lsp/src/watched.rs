@@ -2,25 +2,24 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
     },
-    time::SystemTime,
 };
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use phog_ide::Host;
-use phog_semantic::sources::{self, ReadError};
+use phog_semantic::{
+    budget::{self, Plan},
+    sources::{self, ReadError},
+};
 use phog_syntax::Dialect;
 use rayon::prelude::*;
 
 use crate::reporter::{Report, Reporter};
 
-/// The index holds no more source text than this, in bytes, so that its memory has a bound.
-const MOST_BYTES: u64 = 120 << 20;
 const FILES_PER_REPORT: usize = 100;
 
 pub struct Watched {
@@ -32,11 +31,11 @@ pub struct Watched {
     watcher: Option<RecommendedWatcher>,
     folders: BTreeSet<PathBuf>,
     /// Each listed file, as it was when it was read.
-    files: BTreeMap<PathBuf, Stamp>,
+    files: BTreeMap<PathBuf, Plan>,
+    /// Whether some files are left out, or not counted.
     is_over_budget: bool,
+    has_warned: bool,
 }
-
-type Stamp = (u64, Option<SystemTime>);
 
 impl Watched {
     pub fn new(
@@ -53,7 +52,18 @@ impl Watched {
             folders: BTreeSet::new(),
             files: BTreeMap::new(),
             is_over_budget: false,
+            has_warned: false,
         }
+    }
+
+    /// Notes an open document, and returns whether the files nearest to the open ones are now others.
+    pub fn opened(&mut self, path: PathBuf) -> bool {
+        let is_listed = path.parent().is_some_and(|folder| self.folders.contains(folder));
+        let is_far = self.is_over_budget
+            && is_listed
+            && self.files.get(&path).is_none_or(|plan| !plan.is_counted);
+        self.open.insert(path);
+        is_far
     }
 
     /// Takes in changes to these paths, and returns whether any was of interest. `pause` is called between files.
@@ -75,7 +85,9 @@ impl Watched {
         };
         let needs_listing = others.iter().any(may_change_listing);
         let is_of_interest = needs_listing || !known.is_empty();
-        self.read(known.into_iter().map(|path| (stamp(&path), path)).collect(), pause);
+        let plans: Vec<_> =
+            known.iter().map(|path| Plan::new(path, self.files[path].is_counted)).collect();
+        self.read(known.into_iter().zip(plans).collect(), pause);
         if needs_listing {
             // A folder that was replaced has lost its watch.
             others.iter().for_each(|path| self.folders.retain(|folder| !folder.starts_with(path)));
@@ -96,27 +108,26 @@ impl Watched {
         self.host.set_aliases(aliases);
         let has_new_folders = self.watch(folders);
 
-        let mut listed: Vec<_> = files.into_iter().map(|path| (stamp(&path), path)).collect();
-        listed.sort_by_cached_key(|(_, path)| {
-            std::cmp::Reverse(self.open.iter().map(|open| shared_folders(open, path)).max())
-        });
-        let mut bytes = 0;
-        let fitting = listed.iter().take_while(|((length, _), _)| {
-            bytes += length;
-            bytes <= MOST_BYTES
-        });
-        let kept = fitting.count();
-        if kept < listed.len() && !std::mem::replace(&mut self.is_over_budget, true) {
-            let total = listed.len();
-            self.reporter.send(Report::Warning(format!("phog indexes at most {} MB of code, so it keeps the {kept} files nearest to the open ones, of {total}.", MOST_BYTES >> 20)));
+        let total = files.len();
+        let mut listed =
+            budget::nearest(files, &self.open.iter().map(PathBuf::as_path).collect::<Vec<_>>());
+        let (kept, counted) =
+            (listed.len(), listed.iter().filter(|(_, plan)| plan.is_counted).count());
+        self.is_over_budget = counted < total;
+        if self.is_over_budget && !std::mem::replace(&mut self.has_warned, true) {
+            tracing::info!(
+                "completions are counted from the {counted} files nearest to the open ones, of {total}"
+            );
+            if kept < total {
+                self.reporter.send(Report::Warning(format!("phog indexes at most {} MB of code, so it keeps the {kept} files nearest to the open ones, of {total}.", budget::MOST_INDEXED >> 20)));
+            }
         }
-        listed.truncate(kept);
 
-        let present: BTreeSet<&PathBuf> = listed.iter().map(|(_, path)| path).collect();
+        let present: BTreeSet<&PathBuf> = listed.iter().map(|(path, _)| path).collect();
         self.files
             .extract_if(.., |path, _| !present.contains(path))
             .for_each(|(path, _)| self.host.remove(&sources::key_of(&path)));
-        listed.retain(|(stamp, path)| self.files.get(path) != Some(stamp));
+        listed.retain(|(path, plan)| self.files.get(path) != Some(plan));
         self.read(listed, pause);
         // A file may have come between the listing of its folder and the start of the watch.
         if has_new_folders {
@@ -145,15 +156,15 @@ impl Watched {
         !results.is_empty()
     }
 
-    fn read(&mut self, files: Vec<(Stamp, PathBuf)>, pause: &(dyn Fn() + Sync)) {
+    fn read(&mut self, files: Vec<(PathBuf, Plan)>, pause: &(dyn Fn() + Sync)) {
         let (total, done) = (files.len(), AtomicUsize::new(0));
         let is_reported = total > FILES_PER_REPORT || self.files.is_empty() && total > 0;
         if is_reported {
             self.reporter.send(Report::Indexing { done: 0, total });
         }
-        files.iter().par_bridge().for_each(|(_, path)| {
+        files.iter().par_bridge().for_each(|(path, plan)| {
             pause();
-            let module = sources::read_module(path).unwrap_or_else(|error| {
+            let module = sources::read_module(path, plan.is_counted).unwrap_or_else(|error| {
                 if !matches!(&error, ReadError::Io(cause) if cause.kind() == std::io::ErrorKind::NotFound) {
                     tracing::warn!("skipped {}: {error}", path.display());
                 }
@@ -172,14 +183,6 @@ impl Watched {
             self.reporter.send(Report::Indexed);
             tracing::info!("indexed {total} files");
         }
-        self.files.extend(files.into_iter().map(|(stamp, path)| (path, stamp)));
+        self.files.extend(files);
     }
-}
-
-fn stamp(path: &Path) -> Stamp {
-    fs::metadata(path).map_or((0, None), |file| (file.len(), file.modified().ok()))
-}
-
-fn shared_folders(one: &Path, other: &Path) -> usize {
-    one.components().zip(other.components()).take_while(|(one, other)| one == other).count()
 }

@@ -1,13 +1,13 @@
 //! Which labels are offered at all.
 
 use phog_semantic::{MemberKind, library};
-use phog_syntax::{Kind, Role, Symbol, is_word_char};
+use phog_syntax::{Kind, PLACEHOLDER, Role, Symbol, is_word_char};
 use rustc_hash::FxHashSet;
 
 use super::{
     Candidate, Facts, ItemKind, Match, Query, counted::Counted, keywords, meaning::Meanings,
 };
-use crate::{CompletionModel, Contexts, PLACEHOLDER, view::Slot};
+use crate::{CompletionModel, Contexts, view::Slot};
 
 /// How many labels are taken on the word of the counts alone, and of classes that the receiver may be of.
 const FROM_COUNTS: usize = 70;

@@ -1,16 +1,31 @@
-//! Sets a stage's thresholds on held-out places, so that its answers reach a target precision.
+//! Sets a stage's scores and thresholds on held-out places, so that its answers reach a target precision.
 
-use phog_types::stage::Calibration;
+use phog_types::calibration::{Calibration, Cues, score};
 
 /// However precise the rest are, an answer is never shown with less.
 const LOWEST_THRESHOLD: f32 = 0.3;
 const BIN: usize = 60;
+/// The weights that take the network at its word, and how many wrong answers it takes to move one of them by one.
+const PRIOR: Cues = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+const PRIOR_STRENGTH: f32 = 2.0;
+const SWEEPS: usize = 400;
 
-/// What a stage could show at one place, the most specific first: each score, with whether that answer is right.
-pub type Offers = Vec<(f32, Option<bool>)>;
+/// What a stage could show at one place, the most specific first: the cues of each, and whether that answer is right.
+pub type Offers = Vec<(Cues, Option<bool>)>;
 
 /// `earlier` is the number of right and of judged answers that count toward the same target.
 pub fn calibrate(places: &[Offers], earlier: (usize, usize), target: f32) -> Calibration {
+    let weights = regression(
+        &places
+            .iter()
+            .flatten()
+            .filter_map(|&(cues, is_right)| Some((cues, is_right?)))
+            .collect::<Vec<_>>(),
+    );
+    let scored = |offers: &Offers| {
+        offers.iter().map(|(cues, is_right)| (score(&weights, cues), *is_right)).collect::<Vec<_>>()
+    };
+    let places = &places.iter().map(scored).collect::<Vec<_>>();
     let answers = |threshold: f32| {
         let shown = places
             .iter()
@@ -46,23 +61,55 @@ pub fn calibrate(places: &[Offers], earlier: (usize, usize), target: f32) -> Cal
         .enumerate()
         .map(|(index, bin)| (if index == 0 { threshold } else { bin.0 }, accuracy_of(bin)))
         .collect();
-    Calibration { threshold, accuracy }
+    Calibration { weights, threshold, accuracy }
+}
+
+/// Logistic regression, by Newton's method on one weight at a time.
+fn regression(answers: &[(Cues, bool)]) -> Cues {
+    let mut weights = PRIOR;
+    for at in (0..weights.len()).cycle().take(SWEEPS * weights.len()) {
+        let (mut slope, mut curvature) =
+            (PRIOR_STRENGTH * (weights[at] - PRIOR[at]), PRIOR_STRENGTH);
+        for (cues, is_right) in answers {
+            let score = score(&weights, cues);
+            slope += (score - f32::from(*is_right)) * cues[at];
+            curvature += score * (1.0 - score) * cues[at] * cues[at];
+        }
+        weights[at] -= (slope / curvature).clamp(-0.2, 0.2);
+    }
+    weights
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// The network is right from a log-odds of 3 on, and wherever the values that flow in agree.
+    fn places() -> Vec<Offers> {
+        let place = |at: u32| {
+            let (odds, flows_in) = (at as f32 / 200.0, at.is_multiple_of(10));
+            vec![([odds, 0.0, flows_in.into(), 0.0, 0.0, 0.0, 1.0], Some(odds >= 3.0 || flows_in))]
+        };
+        (0..1000).map(place).collect()
+    }
+
     #[test]
     fn the_threshold_is_the_lowest_that_meets_the_target() {
-        let places: Vec<Offers> =
-            (0..1000).map(|at| vec![(at as f32 / 1000.0, Some(at >= 800))]).collect();
-        let calibration = calibrate(&places, (0, 0), 0.8);
-        assert!((0.749..0.755).contains(&calibration.threshold), "{calibration:?}");
-        assert!(calibration.confidence(0.76) < 0.3 && calibration.confidence(0.99) > 0.95);
-        assert!(
-            calibrate(&places[..800], (0, 0), 0.8).threshold > 1.0,
-            "a stage that is never right never answers"
-        );
+        let (places, calibration) = (places(), calibrate(&places(), (0, 0), 0.98));
+        let shown: Vec<_> = places
+            .iter()
+            .flatten()
+            .filter(|(cues, _)| score(&calibration.weights, cues) >= calibration.threshold)
+            .collect();
+        let right = shown.iter().filter(|(_, is_right)| *is_right == Some(true)).count();
+        assert!((0.98..0.99).contains(&(right as f32 / shown.len() as f32)), "{calibration:?}");
+        assert!(right > 420, "the rules' agreement lifts some of the modest answers: {right}");
+    }
+
+    #[test]
+    fn a_stage_that_is_never_right_never_answers() {
+        let wrong: Vec<_> =
+            places().into_iter().filter(|offers| offers[0].1 == Some(false)).collect();
+        assert!(calibrate(&wrong, (0, 0), 0.8).threshold > 1.0);
     }
 }

@@ -5,6 +5,7 @@ use phog_types::{
     Device, Tier, TypeModel,
     backend::Torch,
     batch::Batch,
+    calibration::score,
     label::LABELS,
     place::PlaceKind,
     stage::{Sight, Stage},
@@ -177,7 +178,7 @@ impl<'c> Cascade<'c> {
                     opinion
                         .offers(&example.versions[0].graph, &model.labels)
                         .into_iter()
-                        .map(|(choice, score)| (score, verdict(example, choice)))
+                        .map(|(choice, cues)| (cues, verdict(example, choice)))
                         .collect()
                 };
             let places: Vec<Offers> =
@@ -187,10 +188,20 @@ impl<'c> Cascade<'c> {
                 (verdicts.iter().filter(|&&is_right| is_right).count(), verdicts.len()),
                 target,
             );
+            tracing::debug!(
+                "{}: {:.2?}, from {:.3}",
+                kind.name(),
+                calibration.weights,
+                calibration.threshold
+            );
             open += places.len();
             answered += places
                 .iter()
-                .filter(|offers| offers.iter().any(|&(score, _)| score >= calibration.threshold))
+                .filter(|offers| {
+                    offers
+                        .iter()
+                        .any(|(cues, _)| score(&calibration.weights, cues) >= calibration.threshold)
+                })
                 .count();
             stage.calibrations.insert(kind, calibration);
         }

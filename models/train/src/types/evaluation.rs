@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use phog_types::{Prediction, Tier, TypeModel, batch::Batch, label, place::PlaceKind};
+use phog_types::{
+    Prediction, Tier, TypeModel, batch::Batch, calibration::score, label, place::PlaceKind,
+};
 use serde::Serialize;
 
 use super::examples::{self, Example, Selection, Version, is_nameable, judge};
@@ -136,8 +138,14 @@ fn curves(model: &TypeModel, examples: &[&Example], place: PlaceKind) -> Vec<Cur
         for ((example, annotations), opinion) in
             examples.iter().zip(&mut annotations).zip(stage.opinions(&batch, &model.labels))
         {
-            let verdict = |(choice, score)| {
-                (score, judge(example.versions[0].name(choice, &model.labels), &example.truth))
+            let verdict = |(choice, cues)| {
+                (
+                    stage
+                        .calibrations
+                        .get(&place)
+                        .map_or(0.0, |calibration| score(&calibration.weights, &cues)),
+                    judge(example.versions[0].name(choice, &model.labels), &example.truth),
+                )
             };
             offers.push(
                 opinion

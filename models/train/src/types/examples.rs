@@ -4,7 +4,7 @@ use std::{fs, sync::Arc};
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
-use phog_semantic::{Code, Module, Revealed, Rules, Type, World, sources};
+use phog_semantic::{Code, Module, Revealed, Rules, World, sources};
 use phog_syntax::{Kind, Parser};
 use phog_types::{
     graph::{self, Graph},
@@ -24,7 +24,7 @@ use crate::{
 
 /// The labeller's words for an interface or object type, and for a type parameter or `unknown`.
 const SHAPE: &str = "shape";
-const GENERIC: &str = "generic";
+pub const GENERIC: &str = "generic";
 /// How often a training example sees some of the other annotations.
 const PARTLY_TYPED: f32 = 0.25;
 
@@ -244,7 +244,7 @@ impl Version {
                 .skip(1)
                 .filter_map(|(node, origin)| Some((node, truth_of(origin.place?)?)))
                 .collect(),
-            by_rules: name_of(&fact).map(Into::into),
+            by_rules: label::of_type(&fact).map(Into::into),
         };
         (version, origins.0.iter().map(|origin| origin.code).collect())
     }
@@ -256,18 +256,6 @@ impl Version {
                 self.classes.iter().find(|&&(other, _)| other == node).map_or("", |(_, name)| name)
             }
         }
-    }
-}
-
-fn name_of<'w>(fact: &Type<'w>) -> Option<&'w str> {
-    match fact.sole_part().unwrap_or(fact) {
-        Type::Unknown
-        | Type::Never
-        | Type::Union(_)
-        | Type::Shape(_)
-        | Type::Library("Object", _) => None,
-        Type::Class(_) => Some("Function"),
-        part => part.class_name().or(Some(part.category())),
     }
 }
 

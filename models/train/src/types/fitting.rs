@@ -18,12 +18,14 @@ use tch::{
     nn::{self, OptimizerConfig},
 };
 
-use super::examples::{Example, Version, label_for};
+use super::examples::{Example, GENERIC, Version, label_for};
 use crate::{Checkpoints, corpus::rng_for, run::progress};
 
 const BATCH: usize = 256;
 /// The weight of the other places in a graph, which are seen less fully than its root.
 const OTHER_PLACES: f32 = 0.15;
+/// The weight of a place whose author wrote a type parameter or `unknown`, which no hint contradicts.
+const GENERIC_PLACES: f32 = 0.2;
 /// Names differ between projects, so the network must also do without them.
 const NAME_DROPOUT: f32 = 0.3;
 const STRUCTURE_DROPOUT: f32 = 0.03;
@@ -333,7 +335,9 @@ impl<'l> Learner<'l> {
                 }
             }
             targets.push(target as u32);
-            weights.push(if place.node == 0 { 1.0 } else { truth.map_or(0.0, |_| OTHER_PLACES) });
+            let weight =
+                truth.map_or(0.0, |truth| if **truth == *GENERIC { GENERIC_PLACES } else { 1.0 });
+            weights.push(if place.node == 0 { weight } else { weight * OTHER_PLACES });
         }
 
         let blank = Tensor::full(

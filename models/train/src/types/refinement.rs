@@ -105,12 +105,13 @@ mod tests {
             purpose: Purpose::Evidence,
             edge,
             features: 0..0,
+            class: 0,
         };
         let graph = Graph {
             kind: PlaceKind::Variable,
             nodes: [(0, 0), (0, 1), (0, 3), (1, 5), (1, 3), (2, 7)].map(node).into(),
             features: Vec::new(),
-            is_mixed: false,
+            verdicts: Default::default(),
         };
         let mut problem = FlowProblem::default();
         problem.add(&graph, &[0.3, 0.0, 0.0, 0.0, 0.0, 0.7]);

@@ -51,6 +51,8 @@ pub(super) struct Draft<'w> {
 pub(super) struct Builder<'r, 'w> {
     pub rules: &'r mut Rules<'w>,
     pub drafts: Vec<Draft<'w>>,
+    /// The one built-in type that has all the members used on the place.
+    pub fitting_built_in: Option<&'static str>,
     seen: FxHashSet<Subject<'w>>,
 }
 
@@ -60,7 +62,8 @@ pub fn build<'w>(rules: &mut Rules<'w>, place: Place<'w>) -> (Graph, Origins<'w>
         PlaceKind::Return => Subject::Result(place.node),
         PlaceKind::Expression => Subject::Source(place.node),
     };
-    let mut builder = Builder { rules, drafts: Vec::new(), seen: FxHashSet::default() };
+    let mut builder =
+        Builder { rules, drafts: Vec::new(), fitting_built_in: None, seen: FxHashSet::default() };
     let root = builder.draft(Link::new(Edge::Root, subject), 0, 0);
     builder.seen.insert(subject);
     builder.drafts.push(root);
@@ -171,22 +174,6 @@ impl<'w> Builder<'_, 'w> {
         Draft { link, parent, depth, features, fact, is_same_value, class: None }
     }
 
-    fn is_mixed(&self) -> bool {
-        // An argument's detail is zero where its call is surely to this function.
-        let is_source = |link: &Link| {
-            link.detail == 0
-                && matches!(
-                    link.edge,
-                    Edge::Argument | Edge::Assigned | Edge::Default | Edge::ReturnsTo
-                )
-        };
-        let sources = self.drafts.iter().filter(|draft| draft.depth == 1 && is_source(&draft.link));
-        let types = || sources.clone().filter_map(|draft| draft.fact.sole_part());
-        types()
-            .find(|ty| matches!(ty, Type::Primitive(_)))
-            .is_some_and(|primitive| types().any(|other| other != primitive))
-    }
-
     fn finish(self, place: Place<'w>) -> (Graph, Origins<'w>) {
         let mut order: Vec<usize> = (0..self.drafts.len()).collect();
         order.sort_by_key(|&index| self.drafts[index].depth);
@@ -197,7 +184,7 @@ impl<'w> Builder<'_, 'w> {
             kind: place.kind,
             nodes: Vec::with_capacity(order.len()),
             features: Vec::new(),
-            is_mixed: self.is_mixed(),
+            verdicts: self.verdicts(),
         };
         let mut origins = Vec::with_capacity(order.len());
         for draft in order.into_iter().map(|index| &self.drafts[index]) {
@@ -223,6 +210,7 @@ impl<'w> Builder<'_, 'w> {
                     self.drafts[draft.parent].link.subject.kind(),
                 ),
                 features: start..graph.features.len() as u32,
+                class: draft.class.map_or(0, |(name, _)| hash(name)),
             });
             origins.push(Origin {
                 code: subject.code(),

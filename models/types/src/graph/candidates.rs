@@ -91,7 +91,7 @@ impl<'w> Builder<'_, 'w> {
             }
         }
 
-        self.describe_built_in_fit("own members fit", &own);
+        self.fitting_built_in = self.describe_built_in_fit("own members fit", &own);
         self.describe_built_in_fit("carried members fit", &carried);
         self.drafts[0].features.count("members used", own.len());
         self.drafts[0].features.count("classes that fit", fitting.len());
@@ -152,15 +152,19 @@ impl<'w> Builder<'_, 'w> {
     }
 
     /// Which of the commonest built-in types have all of these members: each by itself, and all as a set.
-    fn describe_built_in_fit(&mut self, tag: &str, members: &[Symbol]) {
-        let mut all = 0;
-        for owner in BUILT_IN.into_iter().filter(|_| !members.is_empty()) {
-            if members.iter().all(|&name| self.rules.has_member(&Type::library(owner), name)) {
-                self.drafts[0].features.add(tag, hash(owner));
-                all = combine(all, hash(owner));
-            }
-        }
-        self.drafts[0].features.add(tag, combine(all, members.len().min(2) as u32));
+    /// Returns the label of the only one that does.
+    fn describe_built_in_fit(&mut self, tag: &str, members: &[Symbol]) -> Option<&'static str> {
+        let has_all = |owner: &&'static str| {
+            !members.is_empty()
+                && members.iter().all(|&name| self.rules.has_member(&Type::library(owner), name))
+        };
+        let fitting: Vec<_> = BUILT_IN.into_iter().filter(has_all).collect();
+        let features = &mut self.drafts[0].features;
+        fitting.iter().for_each(|owner| features.add(tag, hash(owner)));
+        let all = fitting.iter().fold(0, |all, owner| combine(all, hash(owner)));
+        features.add(tag, combine(all, members.len().min(2) as u32));
+        let [owner] = fitting[..] else { return None };
+        LABELS.iter().copied().find(|label| label.eq_ignore_ascii_case(owner))
     }
 
     /// The members used on the place itself; and those, with the ones used on the variables and fields that it flows to.

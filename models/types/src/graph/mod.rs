@@ -9,6 +9,7 @@ mod candidates;
 mod features;
 mod sources;
 mod uses;
+mod verdicts;
 
 use std::ops::Range;
 
@@ -16,6 +17,7 @@ pub use builder::build;
 pub use candidates::MOST_CANDIDATES;
 pub use features::Feature;
 use phog_semantic::Code;
+pub use verdicts::Verdicts;
 
 use crate::place::{Place, PlaceKind};
 
@@ -25,8 +27,7 @@ pub struct Graph {
     pub kind: PlaceKind,
     pub nodes: Vec<GraphNode>,
     pub features: Vec<Feature>,
-    /// Whether values of a primitive type and of some other type are both seen to reach the place.
-    pub is_mixed: bool,
+    pub verdicts: Verdicts,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +38,8 @@ pub struct GraphNode {
     /// The kinds of its edge and of the nodes at both ends, by which refinement keeps or drops the edge.
     pub edge: u32,
     pub features: Range<u32>,
+    /// The hash of a candidate's name.
+    pub class: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

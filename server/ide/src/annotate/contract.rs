@@ -148,8 +148,14 @@ impl Contract {
             Kind::Identifier => {
                 let Some(binding) = resolve(value, value.value(), Meaning::Value) else { return };
                 let mut sources = Vec::from_iter(assigned_value(binding));
-                if let Some((function, index)) = parameter_position(binding).filter(|_| sources.is_empty()) {
-                    for site in rules.callers(function).iter().filter(|site| site.certainty != Certainty::SharedName) {
+                if let Some((function, index)) =
+                    parameter_position(binding).filter(|_| sources.is_empty())
+                {
+                    for site in rules
+                        .callers(function)
+                        .iter()
+                        .filter(|site| site.certainty != Certainty::SharedName)
+                    {
                         sources.extend(site.argument(index));
                         self.allows_undefined |= site.argument(index).is_none();
                         self.may_be_absent |= site.argument(index).is_none();

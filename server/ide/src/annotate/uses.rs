@@ -1,8 +1,8 @@
 //! Whether what is done with a value, here and where it goes next, would pass TypeScript's check for a type.
 
 use phog_semantic::{
-    Code, Primitive, Rules, Type, argument, argument_of, assigned_value, assignment_to, parameters, references,
-    used_members, uses_of,
+    Code, Primitive, Rules, Type, argument, argument_of, assigned_value, assignment_to, parameters,
+    references, used_members, uses_of,
 };
 use phog_syntax::{Kind, Role};
 
@@ -33,8 +33,13 @@ pub(super) fn definitions<'w>(
 
 fn fit_within<'w>(rules: &mut Rules<'w>, uses: &[Code<'w>], ty: &Type<'w>, depth: u32) -> bool {
     let mut has_member = |name: Code| {
-        let is_empty = rules.members_named(ty, name.value()).iter().filter_map(|member| member.definition).any(is_declared_empty);
-        !is_empty && ty.parts().iter().any(|part| rules.has_member(part, name.value())) || ON_EVERY_OBJECT.contains(&name.value().as_str())
+        let is_empty = rules
+            .members_named(ty, name.value())
+            .iter()
+            .filter_map(|member| member.definition)
+            .any(is_declared_empty);
+        !is_empty && ty.parts().iter().any(|part| rules.has_member(part, name.value()))
+            || ON_EVERY_OBJECT.contains(&name.value().as_str())
     };
     depth > DEEPEST
         || !ty.is_known()
@@ -80,8 +85,13 @@ fn goes_on<'w>(rules: &mut Rules<'w>, used: Code<'w>, ty: &Type<'w>, depth: u32)
         (Kind::Declarator, Role::Value) => (references(parent.child_of_kind(Kind::Binding)?), ty),
         (Kind::Assign, Role::Right) => {
             let target = parent.first_child().filter(|target| target.kind() == Kind::Member)?;
-            let is_cleared = uses_of(target).into_iter().filter_map(|access| assignment_to(access)?.last_child()).any(is_absent);
-            if definitions(rules, target).any(|name| is_declared_empty(name) || name.kind() == Kind::Key && is_cleared) {
+            let is_cleared = uses_of(target)
+                .into_iter()
+                .filter_map(|access| assignment_to(access)?.last_child())
+                .any(is_absent);
+            if definitions(rules, target)
+                .any(|name| is_declared_empty(name) || name.kind() == Kind::Key && is_cleared)
+            {
                 return Some(false);
             }
             (uses_of(target), ty)

@@ -74,7 +74,7 @@ fn typescript_gets_annotations() {
 #[test]
 fn existing_jsdoc_keeps_its_prose() {
     has(
-        "/**\n * Shouts.\n * @param name the label\n * @return it, loudly\n */\nfunction f(name) { return name.toUpperCase(); }",
+        "/**\n * Shouts.\n * @param name the label\n * @return it, loudly\n */\nfunction f(name) { return `${name.toUpperCase()}!`; }",
         " * Shouts.\n * @param {string} name the label\n * @return {string} it, loudly\n */",
     );
     has(

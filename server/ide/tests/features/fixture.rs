@@ -31,11 +31,15 @@ pub fn open(name: &str) -> OpenFile {
 
 impl Fixture {
     pub fn new(source: &str) -> Fixture {
+        Fixture::with(models(), source)
+    }
+
+    pub fn with(models: Models, source: &str) -> Fixture {
         let files: Vec<_> = match source.strip_prefix("//- ") {
             Some(files) => files.split("//- ").map(|file| file.split_once('\n').unwrap()).collect(),
             None => vec![("main.js", source)],
         };
-        let host = Host::new(models());
+        let host = Host::new(models);
         let mut opened = files.into_iter().map(|(name, marked)| {
             let (file, text) = (open(name), Arc::new(Text::new(marked.replace("$0", ""))));
             host.insert_open(&file, &text).unwrap();

@@ -1,6 +1,6 @@
 use phog_ide::LineOptions;
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, models};
 
 /// The cursor's line, or lines, once the suggestion is accepted.
 fn accepted(source: &str, options: LineOptions) -> Option<String> {
@@ -92,14 +92,34 @@ fn an_empty_line_gets_the_call_that_its_objects_need() {
         .map(|name| steps(name, &format!("pool.release({name}Lease);")))
         .concat();
     let source = format!("//- a.js\n{whole}//- b.js\n{whole}//- main.js\n{}", steps("last", "$0"));
-    let only_calls = LineOptions { lines: false, ..LineOptions::ALL };
-    assert_eq!(accepted(&source, only_calls).as_deref(), Some("pool.release(lastLease);"));
-    let fixture = Fixture::new(&source);
+    let mut eager = models();
+    eager.lines.thresholds.call = 0.1;
+    let fixture = Fixture::with(eager, &source);
+    let line = |calls| {
+        fixture
+            .snapshot()
+            .line(fixture.cursor, LineOptions { lines: false, calls, text: false })
+            .unwrap()
+    };
     assert_eq!(
         fixture.snapshot().next_calls(fixture.cursor).unwrap()[0].text,
         "pool.release(lastLease);"
     );
-    assert_eq!(accepted(&source, LineOptions { calls: false, ..only_calls }), None);
+    assert_eq!(line(true).unwrap().text, "pool.release(lastLease);");
+    assert_eq!(line(false), None);
+}
+
+#[test]
+fn a_run_of_calls_keeps_the_indentation_and_line_ends() {
+    let source = repeated(
+        "socket.open();\n  socket.send(payload);\n  socket.flush();",
+        "socket.open();\n  $0",
+    );
+    let mut eager = models();
+    eager.lines.thresholds.call = 0.05;
+    let fixture = Fixture::with(eager, &source.replace('\n', "\r\n"));
+    let line = fixture.snapshot().line(fixture.cursor, LineOptions::ALL).unwrap().unwrap();
+    assert_eq!(line.text, "socket.send(payload);\r\n  socket.flush();");
 }
 
 #[test]
