@@ -52,13 +52,6 @@ impl Source {
         let position = self.text.position(offset, Encoding::Utf32);
         Location { file: self.shown.clone(), line: position.line + 1, column: position.column + 1 }
     }
-
-    /// Parses the text and puts it in the index.
-    pub fn index(&self, host: &Host) -> Result<(), ReadError> {
-        host.insert_open(&self.file, &self.text)?;
-        self.file.forget_parses();
-        Ok(())
-    }
 }
 
 impl Failure {
@@ -140,6 +133,7 @@ fn open(
         shown: shown.into(),
         path,
     };
-    source.index(host)?;
+    host.insert_open(&source.file, &source.text)?;
+    source.file.forget_parses();
     Ok(Some(source))
 }

@@ -26,12 +26,14 @@ function stripped(files) {
   return new Map([...files].map(strip));
 }
 
-/** Without JSDoc, which forEachChild does not visit. */
+/** Without annotations, and without JSDoc, which forEachChild does not visit. */
 function nodesOf(source) {
   const nodes = [];
   const visit = (node) => {
     nodes.push(node);
-    ts.forEachChild(node, visit);
+    ts.forEachChild(node, (child) => {
+      if (child !== node.type && !(ts.isParameter(node) && child === node.questionToken)) visit(child);
+    });
   };
   visit(source);
   return nodes;

@@ -6,15 +6,16 @@ import { Client, positionAt } from "../scorecard/client.mjs";
 import { inFolder, readSplit, rounded } from "./corpus.mjs";
 
 const [phog, split = "validation"] = process.argv.slice(2);
-const { files } = readSplit(split).find(({ files }) => [...files.keys()].every((file) => /\.[cm]?js$/.test(file)));
+const canBeWrapped = (source) => !/^(import|export|#!)/m.test(source);
+const { files } = readSplit(split).find(({ files }) => [...files.values()].filter(canBeWrapped).length > files.size / 2);
 const REPEATS = 30;
 
 /** Whole files, each in a function of its own, and all in one function, as an AMD module is. */
 function fileOf(lines) {
   let text = "";
-  for (const source of [...files.values(), ...files.values()]) {
+  for (const source of [...files.values(), ...files.values()].filter((source) => source.includes(" this."))) {
     const left = lines - text.split("\n").length;
-    if (source.split("\n").length <= left && !/^(import|export|#!)/m.test(source)) text += `(function () {\n${source}\n})();\n`;
+    if (source.split("\n").length <= left && canBeWrapped(source)) text += `(function () {\n${source}\n})();\n`;
   }
   return `define(function () {\n${text}});\n`;
 }

@@ -1,11 +1,13 @@
-//! The built-in objects of JavaScript, browsers and Node, looked up in a sorted table without decoding it.
+//! The built-in objects of JavaScript, browsers and Node, from a sorted table whose owners are decoded when first asked for.
 //!
 //! Each line of `library.tsv` is `owner, member, kind, type`. The owner is a type's name, `globalThis`,
 //! `node:MODULE` or `typeof.VALUE`. The members `:extends`, `:call`, `:new` and `:index` give a base type, the two
 //! signatures and the element type. In a type, `?` is unknown, `$0` is the owner's first type argument, and `$r`
 //! is what the callback returns.
 
-use std::cmp::Ordering;
+use std::sync::{LazyLock, OnceLock};
+
+use rustc_hash::FxHashMap;
 
 use crate::MemberKind;
 
@@ -21,20 +23,33 @@ pub struct Entry {
     pub ty: &'static str,
 }
 
+/// Each owner's lines, and their entries once they are decoded.
+type Owners = FxHashMap<&'static str, (&'static str, OnceLock<Vec<Entry>>)>;
+
+static OWNERS: LazyLock<Owners> = LazyLock::new(|| {
+    let (mut owners, mut rest) = (Owners::default(), TABLE);
+    while let Some(tab) = rest.find('\t') {
+        let mut ends = memchr::memchr_iter(b'\n', rest.as_bytes()).map(|newline| newline + 1);
+        let end = ends.find(|&end| !rest[end..].starts_with(&rest[..=tab])).unwrap_or(rest.len());
+        owners.insert(&rest[..tab], (&rest[..end], OnceLock::new()));
+        rest = &rest[end..];
+    }
+    owners
+});
+
 /// The table's own copy of a type's name, if the table has that type.
 pub fn owner_named(name: &str) -> Option<&'static str> {
-    entries_from(name, "").next().map(|entry| entry.owner).filter(|&owner| owner == name)
+    OWNERS.get_key_value(name).map(|(&owner, _)| owner)
 }
 
 /// The entries of one member, without inherited ones.
 pub fn entries(owner: &str, name: &str) -> impl Iterator<Item = Entry> {
-    entries_from(owner, name).take_while(move |entry| entry.owner == owner && entry.name == name)
+    entries_from(owner, name).take_while(move |entry| entry.name == name)
 }
 
 /// The members whose names start with `prefix`, without inherited ones.
 pub fn members(owner: &str, prefix: &str) -> impl Iterator<Item = Entry> {
-    let all = entries_from(owner, prefix)
-        .take_while(move |entry| entry.owner == owner && entry.name.starts_with(prefix));
+    let all = entries_from(owner, prefix).take_while(move |entry| entry.name.starts_with(prefix));
     all.filter(|entry| !entry.name.starts_with(':'))
 }
 
@@ -47,36 +62,23 @@ pub fn is_method_name(name: &str) -> bool {
         .any(|owner| entries(owner, name).any(|entry| entry.kind == MemberKind::Method))
 }
 
-/// The entries from the first that is not before `(owner, name)`.
+/// An owner's entries, from the first that is not before `name`.
 fn entries_from(owner: &str, name: &str) -> impl Iterator<Item = Entry> + use<> {
-    let bytes = TABLE.as_bytes();
-    let (mut low, mut high) = (0, bytes.len());
-    while low < high {
-        let start = memchr::memrchr(b'\n', &bytes[..low + (high - low) / 2])
-            .map_or(0, |newline| newline + 1);
-        let key = owner.bytes().chain([b'\t']).chain(name.bytes());
-        let order = key
-            .zip(&bytes[start..])
-            .map(|(wanted, found)| found.cmp(&wanted))
-            .find(|order| order.is_ne());
-        if order == Some(Ordering::Less) {
-            low = memchr::memchr(b'\n', &bytes[start..])
-                .map_or(bytes.len(), |newline| start + newline + 1);
-        } else {
-            high = start;
-        }
-    }
-    TABLE[low..].lines().filter_map(|line| {
-        let mut fields = line.split('\t');
-        let (owner, name, kind, ty) =
-            (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
-        let kind = match kind {
-            "method" => MemberKind::Method,
-            "class" => MemberKind::Class,
-            _ => MemberKind::Property,
-        };
-        Some(Entry { owner, name, kind, ty })
-    })
+    let all = OWNERS.get(owner).map_or(&[][..], |(lines, entries)| {
+        entries.get_or_init(|| lines.lines().filter_map(decode).collect())
+    });
+    all[all.partition_point(|entry| entry.name < name)..].iter().copied()
+}
+
+fn decode(line: &'static str) -> Option<Entry> {
+    let mut fields = line.split('\t');
+    let (owner, name, kind, ty) = (fields.next()?, fields.next()?, fields.next()?, fields.next()?);
+    let kind = match kind {
+        "method" => MemberKind::Method,
+        "class" => MemberKind::Class,
+        _ => MemberKind::Property,
+    };
+    Some(Entry { owner, name, kind, ty })
 }
 
 #[cfg(test)]
@@ -85,7 +87,7 @@ mod tests {
 
     #[test]
     fn every_line_is_found() {
-        for entry in entries_from("", "") {
+        for entry in TABLE.lines().map(|line| decode(line).unwrap()) {
             assert!(
                 entries(entry.owner, entry.name).any(|found| found.ty == entry.ty),
                 "{}.{}",

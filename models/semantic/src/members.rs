@@ -1,6 +1,7 @@
 //! The members of a type, inherited ones included.
 
 use phog_syntax::{Flags, Kind, Role, Symbol, symbol};
+use smallvec::SmallVec;
 
 use crate::{
     Code, Rules, Side, Type, assigned_value, library, owners::Owner, parameters, written::Names,
@@ -8,6 +9,8 @@ use crate::{
 
 const DEFINITIONS_READ: usize = 5;
 const MOST_OWNERS: usize = 400;
+/// In nodes. Such a body is searched faster than its file's table is built.
+const SMALL_BODY: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MemberKind {
@@ -210,9 +213,14 @@ impl<'w> Rules<'w> {
             .or(Some(node).filter(|node| matches!(node.kind(), Kind::Object | Kind::ObjectType)));
         let before = search.found.len();
 
-        let declared = body
+        let entries: SmallVec<[Code; 2]> = match (body, search.wanted) {
+            (Some(body), Some(name)) if body.subtree().len() > SMALL_BODY => {
+                body.owner().entries_named(body, name).collect()
+            }
+            _ => body.into_iter().flat_map(Code::children).collect(),
+        };
+        let declared = entries
             .into_iter()
-            .flat_map(Code::children)
             .flat_map(|member| self.declared_names(member, node.kind().is_class().then_some(side)));
         let assigned = attached.members(owner).iter().map(|&(name, id)| (name, node.to(id)));
         for (name, definition) in declared.map(|name| (name.value(), name)).chain(assigned) {
@@ -233,6 +241,7 @@ impl<'w> Rules<'w> {
         }
 
         let spreads = body
+            .filter(|body| body.kind() == Kind::Object)
             .into_iter()
             .flat_map(Code::children)
             .filter(|member| member.kind() == Kind::Spread)

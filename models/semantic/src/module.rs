@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use phog_syntax::{Dialect, Node, NodeId, Symbol, Token, Tree};
+use phog_syntax::{Dialect, Flags, Kind, Node, NodeId, Role, Symbol, Token, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -23,6 +23,7 @@ pub struct Module {
     occurrences: OnceLock<Occurrences>,
     scopes: OnceLock<Scopes>,
     attached: OnceLock<Attached>,
+    entries: OnceLock<Vec<(NodeId, Symbol, NodeId)>>,
     tokens: OnceLock<Box<[Token]>>,
 }
 
@@ -42,6 +43,7 @@ impl Module {
             occurrences: OnceLock::new(),
             scopes: OnceLock::new(),
             attached: OnceLock::new(),
+            entries: OnceLock::new(),
             tokens: OnceLock::new(),
         }
     }
@@ -107,6 +109,33 @@ impl Module {
     #[inline]
     pub(crate) fn scopes(&self) -> &Scopes {
         self.scopes.get_or_init(|| Scopes::new(self))
+    }
+
+    /// The entries of a class body, an object or the like that may declare a name.
+    pub(crate) fn entries_named<'m>(
+        &'m self,
+        body: Code<'m>,
+        name: Symbol,
+    ) -> impl Iterator<Item = Code<'m>> {
+        let entry_of = |name: Code| {
+            let entry = match name.kind() {
+                Kind::Key if name.parent_if(Kind::EnumBody).is_some() => name,
+                Kind::Key | Kind::String if name.role() == Role::Name => name.parent()?,
+                Kind::Binding if name.parent()?.has(Flags::FIELD) => name.ancestors().nth(2)?,
+                _ => return None,
+            };
+            Some((entry.parent()?.id(), name.value(), entry.id()))
+        };
+        let table = self.entries.get_or_init(|| {
+            let mut table: Vec<_> = self.root().and_descendants().filter_map(entry_of).collect();
+            table.sort_unstable();
+            table
+        });
+        let wanted = (body.id(), name);
+        let from = &table[table.partition_point(|&(body, name, _)| (body, name) < wanted)..];
+        from.iter()
+            .take_while(move |&&(body, name, _)| (body, name) == wanted)
+            .map(|&(.., entry)| self.node(entry))
     }
 
     pub(crate) fn attached(&self) -> &Attached {

@@ -8,6 +8,7 @@ use crate::{CallSite, Code, Type, World};
 /// How many steps one question may take, the questions that it raises included.
 const FUEL: u32 = 250;
 const DEEPEST: u32 = 40;
+const USUAL_ANSWERS: usize = 100;
 
 /// Works out types on demand, across files.
 ///
@@ -15,6 +16,8 @@ const DEEPEST: u32 = 40;
 /// Use a fresh one for each result that must stand on its own.
 pub struct Rules<'w> {
     pub world: World<'w>,
+    /// The declarations that were found to have no written type. Writing one may change the answers.
+    pub unwritten: Vec<Code<'w>>,
     pub(crate) revealed: Revealed<'w>,
     answers: FxHashMap<(Question, Code<'w>), Type<'w>>,
     pub(crate) call_sites: FxHashMap<Code<'w>, std::rc::Rc<[CallSite<'w>]>>,
@@ -61,7 +64,8 @@ impl<'w> Rules<'w> {
         Rules {
             world,
             revealed,
-            answers: FxHashMap::default(),
+            unwritten: Vec::new(),
+            answers: FxHashMap::with_capacity_and_hasher(USUAL_ANSWERS, Default::default()),
             call_sites: FxHashMap::default(),
             caller_depth: 0,
             depth: 0,

@@ -99,7 +99,9 @@ fn docs_of(node: Code<'_>) -> &[phog_syntax::DocTag] {
 impl<'w> Rules<'w> {
     /// The type that is written for a declaration, if that is revealed.
     pub fn declared_type(&mut self, declaration: Code<'w>) -> Option<Type<'w>> {
-        Some(match self.revealed.shows(declaration).then(|| written_type(declaration))?? {
+        let written = self.revealed.shows(declaration).then(|| written_type(declaration))?;
+        self.unwritten.extend(written.is_none().then_some(declaration));
+        Some(match written? {
             Written::Annotation(node) => self.denoted_type(node),
             Written::Doc(text) => self.read_type(text, &Names::Scope(declaration)),
         })

@@ -250,6 +250,7 @@ impl<'t, T: AsRef<Tree>> Node<'t, T> {
     }
 
     /// The nearest JSDoc comment among those right before this node.
+    #[inline]
     pub fn doc_comment(self) -> Option<&'t Comment> {
         let (comments, mut start) = (&self.owner.as_ref().comments, self.data().start);
         let before =

@@ -22,7 +22,7 @@ use crate::Snapshot;
 /// Between batches the index may change, and a cancelled request stops.
 const BATCH: usize = 64;
 /// So many graphs go through the network together.
-pub(crate) const CHUNK: usize = 8;
+const CHUNK: usize = 8;
 const MOST_REMEMBERED: usize = 20_000;
 const LEAST_GUESS: f32 = 0.02;
 
@@ -64,6 +64,8 @@ pub enum Verdict {
 pub(crate) struct Predicted<'w> {
     pub place: Place<'w>,
     pub hint: Hint,
+    /// As in [`Rules::unwritten`].
+    pub unwritten: Vec<Code<'w>>,
     /// The user's class that the answer points to.
     class: Option<Code<'w>>,
 }
@@ -137,35 +139,35 @@ impl Snapshot<'_> {
         places: &[Place<'w>],
         tier: Tier,
     ) -> Vec<Predicted<'w>> {
-        let built: Vec<_> = places
-            .iter()
-            .map(|&place| graph::build(&mut Rules::new(world, Revealed::ALL), place))
-            .collect();
-        let predictions =
-            self.predict(&built.iter().map(|(graph, _)| graph).collect::<Vec<_>>(), tier);
-        let predicted = |((&place, (_, origins)), prediction): (
-            (&Place<'w>, &(Graph, Origins<'w>)),
-            Prediction,
-        )| {
+        let build = |&place: &Place<'w>| {
+            let mut rules = Rules::new(world, Revealed::ALL);
+            let (graph, origins) = graph::build(&mut rules, place);
+            (graph, (place, origins, rules.unwritten))
+        };
+        let (graphs, built): (Vec<Graph>, Vec<_>) = places.iter().map(build).unzip();
+        let predictions = self.predict(&graphs.iter().collect::<Vec<_>>(), tier);
+        let mut all = Vec::new();
+        for ((place, origins, unwritten), prediction) in built.into_iter().zip(predictions) {
             let class = prediction.answer.and_then(|answer| match answer.choice {
                 Choice::Candidate(node) => {
                     Some(origins.0[usize::from(node)].code).filter(|&class| class != place.node)
                 }
                 Choice::Label(_) => None,
             });
-            let verdict = self.verdict(&prediction, origins);
-            Predicted {
+            let verdict = self.verdict(&prediction, &origins);
+            all.push(Predicted {
                 place,
-                class,
                 hint: Hint {
                     offset: place.offset(),
                     place: place.kind,
                     name: name_of(place),
                     verdict,
                 },
-            }
-        };
-        places.iter().zip(&built).zip(predictions).map(predicted).collect()
+                unwritten,
+                class,
+            });
+        }
+        all
     }
 
     /// Runs the networks only on the graphs that they have not seen.

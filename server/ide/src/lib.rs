@@ -11,7 +11,7 @@ mod host;
 mod hover;
 mod line;
 
-pub use annotate::{AnnotateOptions, Annotations, Insertion, Outcome, is_same_program};
+pub use annotate::{AnnotateOptions, Annotations, Examined, Insertion, Outcome, is_same_program};
 pub use completion::{Completions, Item};
 pub use explanation::Explanation;
 pub use file::OpenFile;

@@ -58,8 +58,13 @@ impl Snapshot<'_> {
         let calls = self.host.with_project(&self.host.read(), module.path(), |project| {
             self.host.models.lines.next_calls(project, &module, &hole)
         });
+        let mut callees = Vec::new();
         let listed = calls.into_iter().filter(|(call, share)| {
-            *share >= LEAST_LISTED && (call.arguments.is_some() || call.callee.contains('.'))
+            let is_listed = *share >= LEAST_LISTED
+                && (call.arguments.is_some()
+                    || call.callee.contains('.') && !callees.contains(&call.callee));
+            callees.extend(is_listed.then_some(call.callee));
+            is_listed
         });
         let line = |(call, probability): (phog_completion::calls::Call, f32)| Line {
             replaced: cursor..cursor,

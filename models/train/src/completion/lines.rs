@@ -28,7 +28,7 @@ const FEWEST_GROUPS: usize = 6;
 /// A lesson is drawn from no more steps into a line.
 const MOST_STEPS: usize = 14;
 /// The share of shown suggestions that are to be right on held-out code.
-const PRECISION: f64 = 0.82;
+const PRECISION: f64 = 0.85;
 const LOWEST_THRESHOLD: f32 = 0.51;
 const FEWEST_JUDGED: f64 = 50.0;
 const UNJUDGED_THRESHOLD: f32 = 0.7;

@@ -98,7 +98,7 @@ pub fn train(
         payoff: Some(1.3),
         rounds,
         refines: true,
-        targets: vec![(Parameter, 0.965), (Return, 0.985), (Variable, 0.985)],
+        targets: vec![(Parameter, 0.975), (Return, 0.993), (Variable, 0.985)],
     };
     for _ in 0..settings.robust_stages {
         if !cascade.add_stage(&robust)? {
@@ -110,7 +110,7 @@ pub fn train(
         payoff: Some(2.0),
         rounds: 0,
         refines: false,
-        targets: vec![(Parameter, 0.925), (Return, 0.97), (Variable, 0.96)],
+        targets: vec![(Parameter, 0.93), (Return, 0.98), (Variable, 0.97)],
     })?;
     Ok(cascade.training)
 }

@@ -91,6 +91,7 @@ pub fn study(
             true,
         ),
         ("full method, target 0.999", vec![full(0.999), full(0.999)], false),
+        ("full method, target 1", vec![full(1.0), full(1.0)], false),
     ];
     let row = |(method, plans, always_answers): (&'static str, Vec<Plan>, bool)| {
         let mut cascade =

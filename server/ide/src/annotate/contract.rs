@@ -16,7 +16,7 @@ const NAMESAKES_READ: usize = 64;
 pub(super) struct Contract {
     allows_null: bool,
     allows_undefined: bool,
-    /// Whether an absent value may come by way of a variable, a field or a call.
+    /// Whether an absent value may come by way of a variable, a field, or a call that is matched by name alone.
     may_be_absent: bool,
     pub is_left_out: bool,
     /// The fewest arguments that a call of a parameter's function passes.
@@ -44,6 +44,8 @@ impl Contract {
             if passed().all(|argument| argument.kind() != Kind::Spread) {
                 contract.fewest_arguments =
                     Some(passed().count().min(contract.fewest_arguments.unwrap_or(usize::MAX)));
+                contract.may_be_absent |=
+                    site.certainty != Certainty::Resolved && passed().count() <= index;
             } else if site.certainty == Certainty::Resolved {
                 // TypeScript spreads only tuples over typed parameters.
                 return None;

@@ -1,6 +1,6 @@
 //! The places that are left to TypeScript's own inference.
 
-use phog_semantic::{Code, Rules, Type, argument_of};
+use phog_semantic::{Code, Rules, Type, argument_of, parameters};
 use phog_syntax::{Flags, Kind, Role};
 use phog_types::place::{Place, PlaceKind};
 
@@ -26,7 +26,10 @@ pub(super) fn is_inferred<'w>(rules: &mut Rules<'w>, place: Place<'w>, function:
         let is_plain = !function.has(Flags::ASYNC)
             && !function.has(Flags::GENERATOR)
             && argument_of(function).is_none();
+        // `a => …` has no place for one, and must not gain one with its parentheses.
+        let may_be_bare = function.kind() == Kind::Arrow && parameters(function).count() == 1;
         !is_plain
+            || may_be_bare
             || results(function).flatten().next().is_none()
             || !results(function).flatten().all(|value| is_evident(rules, value))
     } else {

@@ -24,6 +24,14 @@ struct Tag<'t> {
 
 /// The node before which a function's block stands, if it can have one.
 pub(super) fn holder<'w>(function: Code<'w>, text: &str) -> Option<Code<'w>> {
+    // TypeScript matches a pattern with the tag at its position, so a tag for another parameter would be taken for its.
+    if parameters(function).any(|parameter| {
+        parameter
+            .first_child()
+            .is_some_and(|name| matches!(name.kind(), Kind::ObjectPattern | Kind::ArrayPattern))
+    }) {
+        return None;
+    }
     let is_bare = function.child(Role::Parameters)?.has(Flags::IMPLIED);
     let documented = doc_holders(function).find(|holder| holder.doc_comment().is_some());
     let holder = documented.or(doc_holders(function).last().filter(|_| !is_bare))?;

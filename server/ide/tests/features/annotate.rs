@@ -62,6 +62,20 @@ fn any_other_gets_inline_comments_and_no_line_break() {
 }
 
 #[test]
+fn a_lone_parameter_gains_no_return_type_with_its_parentheses() {
+    assert_eq!(
+        annotated("const half = n => { return n / 2; };"),
+        "const half = (/** @type {number} */ n) => { return n / 2; };"
+    );
+    typescript("const half = n => n / 2;", "(n: number) => n / 2");
+}
+
+#[test]
+fn a_function_with_a_pattern_gets_no_tags() {
+    has("function f({ a }, n) { use(a, n / 2); }", "f({ a }, /** @type {number} */ n)");
+}
+
+#[test]
 fn typescript_gets_annotations() {
     assert_eq!(
         annotated("//- a.ts\nconst half = async n => n / 2;"),

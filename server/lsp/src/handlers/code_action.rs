@@ -1,7 +1,7 @@
 //! `textDocument/codeAction`: annotations for one place, a function, or the file.
 
 use ls_types::*;
-use phog_ide::{AnnotateOptions, Annotations, Outcome, PlaceKind, Tier};
+use phog_ide::{AnnotateOptions, Annotations, Examined, PlaceKind, Tier};
 use tower_lsp_server::jsonrpc::Result;
 
 use crate::server::Server;
@@ -54,9 +54,7 @@ pub async fn handle(
 
 /// `None` where there is nothing to write.
 fn title(annotations: &Annotations, scope: Option<&str>) -> Option<String> {
-    let written = annotations.places.iter().filter_map(|(hint, outcome)| {
-        if let Outcome::Annotated(ty) = outcome { Some((hint, ty)) } else { None }
-    });
+    let written = annotations.places.iter().filter_map(Examined::written);
     let (count, (hint, ty)) = (written.clone().count(), written.clone().next()?);
     Some(match scope {
         Some(scope) => {

@@ -54,7 +54,7 @@ pub async fn handle(
             && let Some(line) =
                 job.snapshot.line(cursor, LineOptions { text: false, ..settings.inline })?
         {
-            lines.retain(|call| call.text != line.text);
+            lines.retain(|call| !line.text.starts_with(&call.text));
             lines.insert(0, line);
         }
         let mut items = items(&completions, job.document, settings);
