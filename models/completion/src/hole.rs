@@ -6,6 +6,7 @@ use phog_syntax::{Flags, Kind, Node, NodeId, PLACEHOLDER, ParseError, Parser, Tr
 
 /// In bytes: how far before the cursor the start of an unfinished construct is looked for.
 const LONGEST_HEAD: usize = 200;
+const LONGEST_OWN_ERROR: usize = 20_000;
 
 pub struct Hole {
     /// The tree of the text with the placeholder. Its offsets hold for the real text up to `typed.start`.
@@ -104,10 +105,13 @@ fn follows_whole_number(text: &str) -> bool {
 
 /// If the text at `offset` is part of a syntax error: what would close the brackets open there, and where the error ends.
 fn unclosed(tree: &Tree, offset: u32) -> Option<(String, u32)> {
-    let error = Node::new(tree, tree.node_at(offset))
-        .and_ancestors()
-        .filter(|node| node.kind() == Kind::Error)
-        .last()?;
+    let mut is_in_function = false;
+    // A long error around a sound function comes from some other part of the file, and no repair here would mend it.
+    let is_own = |node: &Node| {
+        is_in_function |= node.kind().is_function();
+        node.kind() == Kind::Error && !(is_in_function && node.range().len() > LONGEST_OWN_ERROR)
+    };
+    let error = Node::new(tree, tree.node_at(offset)).and_ancestors().filter(is_own).last()?;
     let mut open = Vec::new();
     for bracket in error
         .and_descendants()

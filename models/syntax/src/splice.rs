@@ -20,8 +20,9 @@ pub fn stale_blocks(tree: &Tree, edits: &[Edit]) -> Option<Vec<Stale>> {
         let block = inner.and_ancestors().find(|&node| {
             node.kind() == Kind::Block && span(node).start < old.start && old.end < span(node).end
         })?;
-        // What the parser made of the text around an error may hang on anything inside it.
-        if block.ancestors().any(|outer| outer.kind() == Kind::Error) {
+        // An error around the block may hang on one inside it.
+        let is_error = |node: Node| node.kind() == Kind::Error;
+        if block.ancestors().any(is_error) && block.and_descendants().any(is_error) {
             return None;
         }
         blocks.retain(|earlier| !block.subtree().contains(&earlier.id()));
