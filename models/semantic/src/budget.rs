@@ -9,7 +9,7 @@ use std::{
 
 /// In bytes of source. Completion counts take more memory than all the rest, and those of far files tell little.
 pub const MOST_INDEXED: u64 = 80 << 20;
-pub const MOST_COUNTED: u64 = 12 << 20;
+pub const MOST_COUNTED: u64 = 8 << 20;
 
 /// How a file is to be read, and what tells when it has changed.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,7 +60,7 @@ mod tests {
             fs::File::create(path).unwrap().set_len(1 << 20).unwrap();
         }
         let kept = nearest(files.clone(), &[&files[95]]);
-        assert_eq!((kept.len(), kept.iter().filter(|(_, plan)| plan.is_counted).count()), (80, 12));
+        assert_eq!((kept.len(), kept.iter().filter(|(_, plan)| plan.is_counted).count()), (80, 8));
         assert!(kept[..10].iter().all(|(path, _)| files[90..].contains(path)));
     }
 }

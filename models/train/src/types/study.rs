@@ -33,7 +33,7 @@ const NINE_LABELS: [&str; 9] = [
     "() => boolean",
     "() => void",
 ];
-const ATTACKED_PER_PACKAGE: usize = 300;
+const ATTACKED_PER_PACKAGE: usize = 600;
 /// Half of them are greedy, and half guided by the gradient.
 const ATTEMPTS: usize = 24;
 const HIDDEN: Revealed = Revealed { share: 0.0, seed: 0, except: None };
