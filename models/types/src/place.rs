@@ -101,9 +101,9 @@ impl<'w> Place<'w> {
             PlaceKind::Return => {
                 let is_bare =
                     node.child(Role::Parameters).is_some_and(|list| list.has(Flags::IMPLIED));
-                !is_bare
-                    && !node.has(Flags::SETTER)
-                    && !(node.kind() == Kind::Method && node.name() == symbol!("constructor"))
+                let is_constructor =
+                    node.kind() == Kind::Method && node.name() == symbol!("constructor");
+                !(is_bare || is_constructor || node.has(Flags::SETTER))
             }
             // In a pattern, `a: T` would read as renaming.
             PlaceKind::Variable => node.parent().is_some_and(|parent| match parent.kind() {

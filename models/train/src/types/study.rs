@@ -174,14 +174,15 @@ fn attack(
         outcomes.extend(targets.par_iter().enumerate().map(outcome).collect::<Result<Vec<_>>>()?);
         bar.inc(1);
     }
-    let share = |holds: &dyn Fn(&(Option<bool>, bool)) -> bool| {
-        outcomes.iter().filter(|outcome| holds(outcome)).count() as f64 / outcomes.len() as f64
+    let share = |holds: fn(Option<bool>, bool) -> bool| {
+        outcomes.iter().filter(|&&(plain, is_broken)| holds(plain, is_broken)).count() as f64
+            / outcomes.len() as f64
     };
-    let abstained = share(&|(plain, _)| plain.is_none());
+    let abstained = share(|plain, _| plain.is_none());
     Ok(StudyRow {
         method,
-        accuracy: share(&|(plain, _)| *plain == Some(true)) / (1.0 - abstained),
-        robustness: share(&|(_, is_broken)| !is_broken),
+        accuracy: share(|plain, _| plain == Some(true)) / (1.0 - abstained),
+        robustness: share(|_, is_broken| !is_broken),
         abstained,
     })
 }

@@ -63,6 +63,10 @@ pub enum DeviceError {
 }
 
 /// A network, ready on its device.
+#[cfg_attr(
+    feature = "torch",
+    expect(clippy::large_enum_variant, reason = "there is one per model")
+)]
 pub(crate) enum Engine {
     Native(Embedding, Network<Matrix>),
     // A tensor cannot be shared between threads.

@@ -166,10 +166,9 @@ fn tags_of(comment: &str, start: u32) -> Vec<Tag<'_>> {
     let tag = |(at, _): (usize, &str)| {
         let after_kind = at + 1 + word(&comment[at + 1..]);
         let (kind, rest) = (&comment[at + 1..after_kind], comment[after_kind..].trim_start());
-        let past_type = if rest.starts_with('{') {
-            &rest[phog_syntax::closing_brace(&rest[1..])? + 2..]
-        } else {
-            rest
+        let past_type = match rest.strip_prefix('{') {
+            Some(inside) => &inside[phog_syntax::closing_brace(inside)? + 1..],
+            None => rest,
         };
         let from_name = past_type.trim_start().trim_start_matches('[');
         let name_start = start + (comment.len() - from_name.len()) as u32;

@@ -67,11 +67,7 @@ pub async fn handle(
                 .map(|(place, line)| line_item(place, line, job.document, cursor)),
         );
         // Each keystroke must ask again: the list is cut short, and the editor's own matching would reorder it.
-        Ok(Some(CompletionResponse::List(CompletionList {
-            is_incomplete: true,
-            items,
-            ..Default::default()
-        })))
+        Ok(Some(CompletionResponse::List(CompletionList { is_incomplete: true, items })))
     });
     list.await
 }
