@@ -20,7 +20,7 @@ fn types_lists_hints_and_abstentions() {
     let text = Project::example().run("types .").stdout;
     assert!(
         text.contains("checkout.js:3:27  cents: number  (robust")
-            && text.contains("extra  abstains ("),
+            && text.contains("checkout.js:7:38  message  abstains ("),
         "{text}"
     );
     assert!(text.ends_with("abstained in 2 files\n"));

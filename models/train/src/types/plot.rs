@@ -7,6 +7,7 @@ use plotters::prelude::*;
 use super::Report;
 
 const LOWEST_PRECISION: f64 = 0.75;
+const MARK_COLOURS: [RGBColor; 3] = [BLACK, RGBColor(0, 158, 115), RGBColor(204, 121, 167)];
 
 /// An SVG with one panel for parameters and one for returns.
 pub fn plot(report: &Report) -> Result<String> {
@@ -48,17 +49,15 @@ pub fn plot(report: &Report) -> Result<String> {
                 .label(format!("{} stage", curve.tier.name()))
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], style));
         }
-        for (&who, figures) in report
-            .places
-            .get(&place)
-            .into_iter()
-            .flatten()
-            .filter(|(_, figures)| figures.precision >= LOWEST_PRECISION)
+        let marks = report.places.get(&place).into_iter().flatten().zip(MARK_COLOURS);
+        for ((&who, figures), colour) in
+            marks.filter(|((_, figures), _)| figures.precision >= LOWEST_PRECISION)
         {
-            let mark = EmptyElement::at((figures.coverage, figures.precision))
-                + Circle::new((0, 0), 4, BLACK.filled())
-                + Text::new(who, (-58, 8), ("sans-serif", 14));
-            chart.draw_series([mark])?;
+            let dot = colour.filled();
+            chart
+                .draw_series([Circle::new((figures.coverage, figures.precision), 4, dot)])?
+                .label(who)
+                .legend(move |(x, y)| Circle::new((x + 9, y), 4, dot));
         }
         chart
             .configure_series_labels()
