@@ -71,7 +71,8 @@ export async function awaitTypeScript(editor: Editor): Promise<void> {
 function bestMembers(sandbox: Sandbox, file: string, text: string, typed: string): string[] {
   const copy = new Sandbox();
   try {
-    fs.cpSync(sandbox.project, copy.project, { recursive: true });
+    // Helix may still be removing the backup that it made while saving.
+    fs.cpSync(sandbox.project, copy.project, { recursive: true, filter: (source) => !source.endsWith(".bck") });
     const place = [copy.write(`project/${file}`, text), BLANK_LINE, Array.from(typed).length + 1].join(":");
     const output = execFileSync(PHOG, ["complete", "--json", place], { encoding: "utf8" });
     const { items } = JSON.parse(output) as { items: { label: string; probability: number }[] };
