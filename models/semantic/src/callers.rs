@@ -82,7 +82,14 @@ impl<'w> Rules<'w> {
             return Some(references(local).into_iter().filter_map(call_of).map(resolved).collect());
         }
 
-        let mentions = self.world.mentions(name.value(), function.owner());
+        let world = self.world;
+        let with_heir = |mention: Code<'w>| {
+            let heir = heir_name(mention).filter(|_| is_constructor);
+            let of_heir =
+                heir.into_iter().flat_map(move |heir| world.mentions(heir.value(), heir.owner()));
+            std::iter::once(mention).chain(of_heir)
+        };
+        let mentions = world.mentions(name.value(), function.owner()).flat_map(with_heir);
         let callees = mentions.filter_map(|mention| match mention.kind() {
             Kind::Property => mention.parent(),
             Kind::Identifier => Some(mention),
@@ -130,7 +137,18 @@ impl<'w> Rules<'w> {
 }
 
 fn call_of(callee: Code<'_>) -> Option<Code<'_>> {
-    Some(callee.wrapped()).filter(|outer| outer.role() == Role::Callee)?.parent()
+    let call = Some(callee.wrapped()).filter(|outer| outer.role() == Role::Callee)?.parent();
+    // A tagged template has no list of arguments.
+    call.filter(|call| call.last_child().is_some_and(|last| last.kind() != Kind::Template))
+}
+
+/// For the `B` of `class A extends B`, the name `A`, if that class has no constructor of its own.
+fn heir_name(base: Code<'_>) -> Option<Code<'_>> {
+    let class = base.parent_if(Kind::Extends)?.parent()?;
+    let mut members = class.child(Role::Body)?.children();
+    function_name(class).filter(|&name| {
+        !is_local(name) && members.all(|member| member.name() != symbol!("constructor"))
+    })
 }
 
 /// For the `B` of `class A extends B`, the call of `super` in `A`.

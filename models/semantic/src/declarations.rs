@@ -3,8 +3,8 @@
 use phog_syntax::{Flags, Kind, Role, symbol};
 
 use crate::{
-    Certainty, Code, Rules, Type, argument, assigned_value, assignment_to, declaration_of,
-    parameters, references,
+    Certainty, Code, Rules, Type, argument, argument_of, assigned_value, assignment_to,
+    declaration_of, function_name, parameters, references,
 };
 
 const ASSIGNMENTS_READ: usize = 6;
@@ -18,6 +18,18 @@ impl<'w> Rules<'w> {
         let index = parameters(function).position(|other| other == parameter)?;
         let expected = self.expected_type(function)?;
         self.parameter_type(&expected, index).filter(Type::is_known)
+    }
+
+    /// The types that a parameter gets where its function is handed over by name, as in `items.map(double)`.
+    pub fn handed_types(&mut self, function: Code<'w>, index: usize) -> Vec<Type<'w>> {
+        let name = function_name(function).filter(|name| name.kind() == Kind::Binding);
+        let handed =
+            name.into_iter().flat_map(references).filter(|&used| argument_of(used).is_some());
+        let given = |used| {
+            let expected = self.expected_type(used)?;
+            self.parameter_type(&expected, index).filter(Type::is_known)
+        };
+        handed.take(CALLERS_READ).filter_map(given).collect()
     }
 
     /// The value that a pattern, or a name in one, takes apart.
@@ -46,7 +58,9 @@ impl<'w> Rules<'w> {
             }
             Kind::ArrayPattern => {
                 let array = rules.unpacked_type(parent)?;
-                Some(rules.element_type(&array))
+                let in_tuple = Some(array.argument(pattern.index() + 1)).filter(Type::is_known);
+                let in_tuple = in_tuple.filter(|_| array.category() == "Array");
+                Some(in_tuple.unwrap_or_else(|| rules.element_type(&array)))
             }
             Kind::Rest if parent.parent_if(Kind::ObjectPattern).is_some() => {
                 rules.unpacked_type(parent.parent()?)
@@ -147,6 +161,7 @@ impl<'w> Rules<'w> {
             let likely = sites.iter().filter(|site| site.certainty != Certainty::SharedName);
             passed =
                 self.join_of(likely.filter_map(|site| site.argument(index)).take(CALLERS_READ));
+            passed = self.handed_types(function, index).into_iter().fold(passed, Type::join);
             self.caller_depth -= 1;
         }
         // There may always be callers out of sight.

@@ -14,6 +14,21 @@ use crate::{
 /// How many elements of an array, or returns of a function, stand for all of them.
 const SAMPLE: usize = 8;
 const FARTHEST_GUARD: usize = 10;
+/// The methods that give a string, whatever they are called on.
+const GIVE_STRINGS: [&str; 12] = [
+    "toString",
+    "toFixed",
+    "toISOString",
+    "toLowerCase",
+    "toUpperCase",
+    "padStart",
+    "padEnd",
+    "trim",
+    "substring",
+    "substr",
+    "charAt",
+    "join",
+];
 
 impl<'w> Rules<'w> {
     /// The type of an expression, of a binding, or of the name in a member's definition.
@@ -70,7 +85,7 @@ impl<'w> Rules<'w> {
     /// What `for…of` gives.
     pub fn element_type(&mut self, iterable: &Type<'w>) -> Type<'w> {
         let element = |part: &Type<'w>| match *part {
-            Type::Library("Map", _) => Type::library("Array"),
+            Type::Library("Map", _) => Type::tuple([part.argument(0), part.argument(1)]),
             Type::Library(name, _)
                 if name.ends_with("Iterator")
                     || matches!(name, "Set" | "Iterable" | "Generator") =>
@@ -158,6 +173,7 @@ impl<'w> Rules<'w> {
                 "!" | "delete" => Type::BOOLEAN,
                 "typeof" => Type::STRING,
                 "void" => Type::Void,
+                "-" => self.numeric_type([node.first_child()?]),
                 _ => Type::NUMBER,
             },
             Assign if node.value() == symbol!("=") => self.type_of(node.child(Role::Right)?),
@@ -186,11 +202,15 @@ impl<'w> Rules<'w> {
                     _ => left.join(right),
                 }
             }
-            _ if self.type_of(right) == Type::Primitive(Primitive::BigInt) => {
-                Type::Primitive(Primitive::BigInt)
-            }
-            _ => Type::NUMBER,
+            _ => self.numeric_type([right, left]),
         })
+    }
+
+    /// Numbers and big integers never mix, so the first operand that is known decides.
+    fn numeric_type(&mut self, operands: impl IntoIterator<Item = Code<'w>>) -> Type<'w> {
+        let big = Type::Primitive(Primitive::BigInt);
+        let known = operands.into_iter().map(|operand| self.type_of(operand)).find(Type::is_known);
+        if known.is_some_and(|ty| ty.sole_part() == Some(&big)) { big } else { Type::NUMBER }
     }
 
     fn identifier_type(&mut self, identifier: Code<'w>) -> Option<Type<'w>> {
@@ -280,7 +300,15 @@ impl<'w> Rules<'w> {
         } else if accesses(callee, symbol!("bind")) {
             return Some(self.type_of(callee.first_child()?));
         }
+        let method = accessed_name(callee).map_or("", |name| name.value().as_str());
         let callee = self.type_of(callee);
+        if !callee.is_known() && GIVE_STRINGS.contains(&method) {
+            return Some(Type::STRING.join(Type::Unknown));
+        } else if matches!(callee, Type::Builtin(..))
+            && let Some(named) = self.named_result(call)
+        {
+            return Some(named);
+        }
         Some(
             callee
                 .parts()
@@ -340,7 +368,8 @@ impl<'w> Rules<'w> {
     fn expectation(&mut self, expression: Code<'w>) -> Option<Type<'w>> {
         if let Some((call, index)) = argument_of(expression) {
             let callee = self.type_of(call.first_child()?);
-            return self.parameter_type(&callee, index);
+            let listener = (index == 1).then(|| self.named_listener(call)).flatten();
+            return listener.or_else(|| self.parameter_type(&callee, index));
         }
         let outer = expression.wrapped();
         let parent = outer.parent()?;

@@ -39,6 +39,13 @@ impl<'w> Rules<'w> {
         })
     }
 
+    /// Where the other module defines or exports what an import or a re-export names.
+    pub fn imported_definition(&mut self, declaration: Code<'w>) -> Option<Code<'w>> {
+        let (source, name) = imported_name(declaration)?;
+        let module = self.imported(source);
+        self.members_named(&module, name?).first()?.definition
+    }
+
     pub(crate) fn import_named(&mut self, source: Code<'w>, name: Symbol) -> Type<'w> {
         let module = self.imported(source);
         // The default import of a CommonJS module is the module.

@@ -6,7 +6,9 @@ mod assignable;
 pub mod budget;
 mod callers;
 mod declarations;
+pub mod dom;
 mod expressions;
+mod fine_print;
 mod guesses;
 mod imports;
 pub mod library;
@@ -23,6 +25,7 @@ mod workspace;
 mod written;
 
 pub use callers::{CallSite, Certainty};
+pub use fine_print::FinePrint;
 pub use guesses::{used_members, uses_of};
 pub use members::{Member, MemberKind, Members};
 pub use module::{Code, Module};
@@ -34,7 +37,7 @@ pub use scopes::{
 };
 pub use shapes::{
     accessed_name, argument, argument_of, assigned_value, assignment_to, function_name,
-    parameter_position, parameters, returned_values,
+    is_specifier, parameter_position, parameters, returned_values,
 };
 pub use ty::{Primitive, Type};
 pub use workspace::{Indexed, Workspace, World};

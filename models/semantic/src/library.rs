@@ -1,9 +1,10 @@
 //! The built-in objects of JavaScript, browsers and Node, from a sorted table whose owners are decoded when first asked for.
 //!
-//! Each line of `library.tsv` is `owner, member, kind, type`. The owner is a type's name, `globalThis`,
-//! `node:MODULE` or `typeof.VALUE`. The members `:extends`, `:call`, `:new` and `:index` give a base type, the two
-//! signatures and the element type. In a type, `?` is unknown, `$0` is the owner's first type argument, and `$r`
-//! is what the callback returns.
+//! Each line of `library.tsv` is `owner, member, kind, type`, and for a method how many arguments it takes, as `1-2`
+//! or `1-`. The owner is a type's name, `globalThis`, `node:MODULE` or `typeof.VALUE`. The members `:extends`, `:call`,
+//! `:new`, `:index` and `:key` give a base type, the two signatures, the element type and the type of any other member.
+//! In a type, `?` is unknown, `$0` is the owner's first type argument, `$r` is what the callback returns, and
+//! `Array<?,A,B>` is a pair.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -14,6 +15,7 @@ use crate::MemberKind;
 const TABLE: &str = include_str!("../library.tsv");
 
 pub const GLOBALS: &str = "globalThis";
+pub(crate) const ANY_KEY: &str = ":key";
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -21,6 +23,16 @@ pub struct Entry {
     pub name: &'static str,
     pub kind: MemberKind,
     pub ty: &'static str,
+    arity: &'static str,
+}
+
+impl Entry {
+    /// Whether it can be called with so many arguments.
+    pub fn takes(&self, count: usize) -> bool {
+        self.arity.split_once('-').is_some_and(|(fewest, most)| {
+            (fewest.parse().unwrap_or(0)..=most.parse().unwrap_or(usize::MAX)).contains(&count)
+        })
+    }
 }
 
 /// Each owner's lines, and their entries once they are decoded.
@@ -78,7 +90,7 @@ fn decode(line: &'static str) -> Option<Entry> {
         "class" => MemberKind::Class,
         _ => MemberKind::Property,
     };
-    Some(Entry { owner, name, kind, ty })
+    Some(Entry { owner, name, kind, ty, arity: fields.next().unwrap_or_default() })
 }
 
 #[cfg(test)]

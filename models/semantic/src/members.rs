@@ -4,7 +4,8 @@ use phog_syntax::{Flags, Kind, Role, Symbol, symbol};
 use smallvec::SmallVec;
 
 use crate::{
-    Code, Rules, Side, Type, assigned_value, library, owners::Owner, parameters, written::Names,
+    Code, Meaning, Rules, Side, Type, assigned_value, library, owners::Owner, parameters, resolve,
+    written::Names,
 };
 
 const DEFINITIONS_READ: usize = 5;
@@ -48,7 +49,9 @@ struct Search<'w> {
 
 impl<'w> Rules<'w> {
     pub fn members(&mut self, ty: &Type<'w>) -> Members<'w> {
-        let Search { mut found, mut libraries, met_unknown, .. } = self.search(ty, None);
+        let Search { mut found, mut libraries, mut met_unknown, .. } = self.search(ty, None);
+        // Such a value is nearly always of some subtype.
+        met_unknown |= matches!(ty.sole_part(), Some(Type::Library("Element" | "EventTarget", _)));
         while let Some((ty, distance)) = libraries.pop() {
             let Type::Library(owner, _) = ty else { continue };
             let member = |entry: library::Entry| Member {
@@ -58,6 +61,7 @@ impl<'w> Rules<'w> {
                 distance,
             };
             found.extend(library::members(owner, "").map(member));
+            met_unknown |= library::entries(owner, library::ANY_KEY).next().is_some();
             libraries.extend(self.library_bases(&ty).into_iter().map(|base| (base, distance + 1)));
         }
         Members { is_whole: !met_unknown && !found.is_empty(), list: found }
@@ -99,8 +103,10 @@ impl<'w> Rules<'w> {
             _ => self.type_of(definition),
         });
         let defined: Type = defined.collect();
-        let built_in =
-            libraries.iter().filter_map(|(library, _)| self.library_member(library, name.as_str()));
+        let built_in = libraries.iter().filter_map(|(library, _)| {
+            self.library_member(library, name.as_str())
+                .or_else(|| self.library_member(library, library::ANY_KEY))
+        });
         let joined = defined
             .join(built_in.collect())
             .join(if ty.parts().contains(&Type::Unknown) { Type::Unknown } else { Type::Never });
@@ -139,19 +145,31 @@ impl<'w> Rules<'w> {
         }
     }
 
-    pub(crate) fn library_member(&mut self, ty: &Type<'w>, name: &str) -> Option<Type<'w>> {
-        let (owner, arguments) = match ty {
-            Type::Library(owner, arguments) => (*owner, &**arguments),
-            Type::Primitive(primitive) => (primitive.wrapper(), &[][..]),
+    /// A built-in type's own or inherited member, with the type that defines it.
+    pub fn library_entry(
+        &mut self,
+        ty: &Type<'w>,
+        name: &str,
+    ) -> Option<(library::Entry, Type<'w>)> {
+        let owner = match ty {
+            Type::Library(owner, _) => owner,
+            Type::Primitive(primitive) => primitive.wrapper(),
             _ => return None,
         };
         match library::entries(owner, name).next() {
-            Some(entry) if entry.ty.ends_with("=>this") => {
-                Some(Type::Builtin("()=>$0", [ty.clone()].into()))
-            }
-            Some(entry) => Some(self.read_type(entry.ty, &Names::Library(arguments, None))),
-            None => self.library_bases(ty).iter().find_map(|base| self.library_member(base, name)),
+            Some(entry) => Some((entry, ty.clone())),
+            None => self.library_bases(ty).iter().find_map(|base| self.library_entry(base, name)),
         }
+    }
+
+    pub(crate) fn library_member(&mut self, ty: &Type<'w>, name: &str) -> Option<Type<'w>> {
+        let (entry, owner) = self.library_entry(ty, name)?;
+        let arguments = if let Type::Library(_, arguments) = &owner { &**arguments } else { &[] };
+        Some(if entry.ty.ends_with("=>this") {
+            Type::Builtin("()=>$0", [ty.clone()].into())
+        } else {
+            self.read_type(entry.ty, &Names::Library(arguments, None))
+        })
     }
 
     pub(crate) fn library_bases(&mut self, ty: &Type<'w>) -> Vec<Type<'w>> {
@@ -293,6 +311,10 @@ impl<'w> Rules<'w> {
 fn kind_of(definition: Code) -> MemberKind {
     let value =
         assigned_value(definition).or(definition.parent()).map_or(definition, Code::unwrapped);
+    // As in `module.exports = { connect }`.
+    let named =
+        (value.kind() == Kind::Identifier).then(|| resolve(value, value.value(), Meaning::Value));
+    let value = named.flatten().and_then(assigned_value).unwrap_or(value);
     match value.kind() {
         _ if value.has(Flags::GETTER) || value.has(Flags::SETTER) => MemberKind::Property,
         kind if kind.is_function() || kind == Kind::Signature => MemberKind::Method,

@@ -113,3 +113,12 @@ pub fn parameter_position(binding: Code<'_>) -> Option<(Code<'_>, usize)> {
         parameters(function).position(|parameter| binding.parent() == Some(parameter))?,
     ))
 }
+
+/// Whether a string names a module.
+pub fn is_specifier(string: Code<'_>) -> bool {
+    let callee = argument_of(string).and_then(|(call, _)| call.first_child());
+    string.role() == Role::Source
+        || callee.is_some_and(|callee| {
+            callee.kind() == Kind::DynamicImport || is_global(callee, symbol!("require"))
+        })
+}

@@ -76,7 +76,10 @@ pub fn list(root: &Path) -> Listing {
 }
 
 pub fn is_configuration(path: &Path) -> bool {
-    CONFIGURATIONS.iter().any(|name| path.ends_with(name))
+    // Such as `tsconfig.app.json`, which the main file refers to.
+    let is_part = |name: &str| name.starts_with("tsconfig.") && name.ends_with(".json");
+    let name = path.file_name().and_then(|name| name.to_str());
+    name.is_some_and(|name| CONFIGURATIONS.contains(&name) || is_part(name))
 }
 
 /// The nearest folder above a file that has a `package.json` or the like, or is a repository; else the file's own.
@@ -90,7 +93,10 @@ pub fn project_root(path: &Path) -> &Path {
 
 /// Editors drop a byte order mark, so positions count without it.
 pub fn read_text(path: &Path) -> Result<String, ReadError> {
-    if fs::metadata(path)?.len() > MAX_FILE_BYTES as u64 {
+    let file = fs::metadata(path)?;
+    if !file.is_file() {
+        return Err(ReadError::NotSource);
+    } else if file.len() > MAX_FILE_BYTES as u64 {
         return Err(ParseError::TooLarge.into());
     }
     let text = String::from_utf8(fs::read(path)?).map_err(|_| ReadError::NotUtf8)?;
@@ -170,7 +176,7 @@ fn package_aliases(package: &Value, folder: &str, root: &Path) -> Option<Aliases
 }
 
 fn read_json(path: &Path) -> Option<Value> {
-    let mut text = path.is_file().then(|| read_text(path))?.ok()?;
+    let mut text = read_text(path).ok()?;
     json_strip_comments::strip(&mut text).ok()?;
     serde_json::from_str(&text).ok()
 }

@@ -68,6 +68,11 @@ impl<'w> Type<'w> {
         Type::Library("Array", [element].into())
     }
 
+    /// An array whose elements have no one type. Their own types follow as further arguments.
+    pub fn tuple(elements: impl IntoIterator<Item = Self>) -> Self {
+        Type::Library("Array", [Type::Unknown].into_iter().chain(elements).collect())
+    }
+
     pub fn join(self, other: Self) -> Self {
         match (self, other) {
             (Type::Never, other)

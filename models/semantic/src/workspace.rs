@@ -1,6 +1,10 @@
 //! The index of a workspace: its modules, and which of them mention a name.
 
-use std::{collections::hash_map::Entry, iter, sync::Arc};
+use std::{
+    collections::{BTreeSet, hash_map::Entry},
+    iter,
+    sync::Arc,
+};
 
 use phog_syntax::{Kind, Symbol, sub_words};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -147,6 +151,31 @@ impl<'w> World<'w> {
             .iter()
             .flat_map(|aliases| aliases.expand(importer.path(), specifier))
             .find_map(file_or_index)
+    }
+
+    /// The specifiers of the files and folders in the folder that `start` ends in, such as `./lib/`.
+    /// Files have no extension, and each tells whether it is a folder.
+    pub fn specifiers_beside(self, start: &str) -> BTreeSet<(String, bool)> {
+        let Some((head, _)) = start.rsplit_once('/') else { return BTreeSet::new() };
+        let importer = self.current.path();
+        let folders: Vec<String> = if head.starts_with('.') {
+            vec![join(folder_of(importer), head) + "/"]
+        } else {
+            let whole = format!("{head}/");
+            self.workspace
+                .aliases
+                .iter()
+                .flat_map(|aliases| aliases.expand(importer, &whole))
+                .collect()
+        };
+        let others =
+            self.workspace.files.keys().filter(|stem| ***stem != *without_extension(importer));
+        let inside =
+            others.filter_map(|stem| folders.iter().find_map(|folder| stem.strip_prefix(folder)));
+        let specifier = |rest: &str| {
+            (format!("{head}/{}", rest.split('/').next().unwrap_or(rest)), rest.contains('/'))
+        };
+        inside.map(specifier).collect()
     }
 
     /// The nodes that have a name which other files can see, starting with the files nearest to `near`.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use phog_syntax::{Kind, Role, Symbol, Tag, symbol};
+use phog_syntax::{DocTag, Kind, Role, Symbol, Tag, symbol};
 
 use crate::{
     Code, Meaning, Primitive, Rules, Type, declaration_of, imports::imported_name, library,
@@ -49,12 +49,22 @@ pub fn written_type(declaration: Code<'_>) -> Option<Written<'_>> {
             annotation
         }));
     }
-    let tag = |node, tag, name| {
-        docs_of(node)
-            .iter()
-            .find(|doc| doc.tag == tag && doc.name == name)
-            .map(|doc| Written::Doc(&doc.written))
-    };
+    doc_tag_for(declaration).map(|doc| Written::Doc(&doc.written))
+}
+
+/// Whether a parameter's JSDoc has its name in square brackets.
+pub(crate) fn is_marked_optional(declaration: Code) -> bool {
+    doc_tag_for(declaration).is_some_and(|doc| doc.is_optional)
+}
+
+/// The text of a `@typedef` in the file of `at`.
+pub(crate) fn typedef(at: Code<'_>, name: Symbol) -> Option<&str> {
+    let mut tags = at.owner().tree().comments().iter().flat_map(|comment| comment.tags());
+    tags.find(|doc| doc.tag == Tag::Typedef && doc.name == name).map(|doc| &*doc.written)
+}
+
+fn doc_tag_for(declaration: Code<'_>) -> Option<&DocTag> {
+    let tag = |node, tag, name| docs_of(node).iter().find(|doc| doc.tag == tag && doc.name == name);
     match declaration.kind() {
         Kind::Parameter => tag(declaration, Tag::Type, Symbol::NONE).or_else(|| {
             let name = declaration
@@ -92,7 +102,7 @@ pub fn doc_holders(node: Code<'_>) -> impl Iterator<Item = Code<'_>> {
     })
 }
 
-fn docs_of(node: Code<'_>) -> &[phog_syntax::DocTag] {
+fn docs_of(node: Code<'_>) -> &[DocTag] {
     doc_holders(node).map(Code::doc_tags).find(|tags| !tags.is_empty()).unwrap_or_default()
 }
 
@@ -136,7 +146,7 @@ impl<'w> Rules<'w> {
                 self.exported_type(&namespace, node.name())?
             }
             ArrayType => Type::array(self.denoted_type(node.first_child()?)),
-            TupleType => Type::library("Array"),
+            TupleType => Type::tuple(node.children().map(|element| self.denoted_type(element))),
             UnionType | IntersectionType => {
                 node.children().map(|part| self.denoted_type(part)).collect()
             }
@@ -205,9 +215,8 @@ impl<'w> Rules<'w> {
             let class = self.type_of(binding);
             return Some(self.instance_of(&class));
         }
-        let mut tags = at.owner().tree().comments().iter().flat_map(|comment| comment.tags());
-        if let Some(typedef) = tags.find(|doc| doc.tag == Tag::Typedef && doc.name == symbol) {
-            return Some(self.read_type(&typedef.written, &Names::Scope(at)));
+        if let Some(text) = typedef(at, symbol) {
+            return Some(self.read_type(text, &Names::Scope(at)));
         }
         match name {
             "Partial" | "Readonly" | "Required" | "NonNullable" | "Omit" | "Pick" => {
@@ -314,7 +323,7 @@ pub(crate) fn signature_parts(text: &str) -> Option<(impl Iterator<Item = &str>,
     Some((split_outside_brackets(head.strip_prefix('(')?.strip_suffix(')')?, ','), result))
 }
 
-fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &str> {
+pub(crate) fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &str> {
     let (mut depth, mut previous) = (0, ' ');
     let is_separator = move |char: char| {
         match char {

@@ -26,6 +26,8 @@ pub struct DocTag {
     pub tag: Tag,
     /// The parameter or type that it names.
     pub name: Symbol,
+    /// Whether that name is in square brackets.
+    pub is_optional: bool,
     /// The text between the braces.
     pub written: Box<str>,
 }
@@ -92,7 +94,8 @@ impl DocTag {
             }
             Tag::Returns | Tag::Type => Symbol::NONE,
         };
-        Some(DocTag { tag, name, written: written.trim().into() })
+        let is_optional = early_name.unwrap_or(after).trim_start().starts_with('[');
+        Some(DocTag { tag, name, is_optional, written: written.trim().into() })
     }
 }
 

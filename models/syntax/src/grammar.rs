@@ -104,7 +104,9 @@ fn token_rule(name: &str) -> Rule {
         "get" => Rule::Flag(Flags::GETTER),
         "set" => Rule::Flag(Flags::SETTER),
         "?" | "?." => Rule::Flag(Flags::OPTIONAL),
-        "readonly" => Rule::Flag(Flags::FIELD),
+        "readonly" | "public" => Rule::Flag(Flags::FIELD),
+        "private" => Rule::Flag(Flags(Flags::FIELD.0 | Flags::PRIVATE.0)),
+        "protected" => Rule::Flag(Flags(Flags::FIELD.0 | Flags::PROTECTED.0)),
         "default" | "=" => Rule::Flag(Flags::DEFAULT),
         "const" => Rule::Keyword(Kind::Const),
         "let" => Rule::Keyword(Kind::Let),
@@ -121,7 +123,8 @@ fn node_rule(name: &str) -> Rule {
     Rule::Node(match name {
         "comment" | "html_comment" | "hash_bang_line" => return Rule::Comment,
         "optional_chain" => return Rule::Flag(Flags::OPTIONAL),
-        "accessibility_modifier" | "override_modifier" => return Rule::Flag(Flags::FIELD),
+        "accessibility_modifier" => return Rule::Inline,
+        "override_modifier" => return Rule::Flag(Flags::FIELD),
         "empty_statement"
         | "string_fragment"
         | "escape_sequence"

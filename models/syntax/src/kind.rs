@@ -95,6 +95,8 @@ impl Flags {
     pub const HOISTS: Flags = Flags(1 << 9);
     /// Not written out: the second `a` of `{a}`, or the parentheses of `a => …`.
     pub const IMPLIED: Flags = Flags(1 << 10);
+    pub const PRIVATE: Flags = Flags(1 << 11);
+    pub const PROTECTED: Flags = Flags(1 << 12);
 }
 
 impl Kind {

@@ -64,7 +64,7 @@ struct Parsed {
 
 impl Dialect {
     pub fn of_path(path: &Path) -> Option<Dialect> {
-        match path.extension()?.to_str()? {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "js" | "jsx" | "mjs" | "cjs" => Some(Dialect::JavaScript),
             "ts" | "mts" | "cts" => Some(Dialect::TypeScript),
             "tsx" => Some(Dialect::Tsx),

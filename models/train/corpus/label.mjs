@@ -49,7 +49,7 @@ function labelFile(file, source, program) {
 
   /** @param {ts.Node} node */
   const visit = (node) => {
-    if (ts.isTypeNode(node) || ts.isImportDeclaration(node)) return;
+    if (ts.isTypeNode(node) || ts.isImportDeclaration(node) || ts.isExportDeclaration(node)) return;
     if (ts.isFunctionLike(node) && "body" in node && node.body) {
       for (const parameter of node.parameters) {
         if (!ts.isIdentifier(parameter.name) || parameter.dotDotDotToken) continue;

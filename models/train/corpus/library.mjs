@@ -7,6 +7,8 @@ const MODULES = ["assert", "buffer", "child_process", "crypto", "dns", "events",
 const CONSTANT_TABLES = /^typeof\.(WebGL|(http2|zlib)\.constants)/;
 // Strings still have these methods that write HTML, and nobody means them.
 const OBSOLETE = /^String\t(anchor|big|blink|bold|fixed|fontcolor|fontsize|italics|link|small|strike|sub|sup)\t/;
+// Nothing returns these. They say what the name of a tag or of an event stands for.
+const TABLES = ["HTMLElementTagNameMap", "HTMLElementEventMap", "WindowEventMap"];
 const UNKNOWN = "?";
 const DEEPEST = 3;
 
@@ -46,8 +48,13 @@ function print(type, scope) {
   if ("isThisType" in type && type.isThisType) return "this";
   if (type.isUnion()) return either(type.types.map((member) => print(member, scope)));
   if (type.isIntersection()) return print(type.types[0], scope);
+  // That of `querySelector`. Other type parameters are mostly set by an argument.
+  if (type.isTypeParameter() && type.getDefault()?.symbol?.name === "Element") return "Element";
   if (!(type.flags & ts.TypeFlags.Object)) return UNKNOWN;
-  if (checker.isTupleType(type)) return "Array";
+  if (checker.isTupleType(type)) {
+    const elements = checker.getTypeArguments(/** @type {ts.TypeReference} */ (type)).map((element) => print(element, inner));
+    return elements.length === 2 && elements.some((element) => element !== UNKNOWN) ? `Array<?,${elements}>` : "Array";
+  }
   const symbol = type.getSymbol();
   const isInstance = symbol && symbol.flags & (ts.SymbolFlags.Interface | ts.SymbolFlags.Class) && !checker.typeToString(type).startsWith("typeof");
   if (isInstance) {
@@ -61,6 +68,28 @@ function print(type, scope) {
   const hasMembers = type.getProperties().length > 0;
   if (type.getCallSignatures().length && !(hasMembers && scope.name)) return printSignatures(type.getCallSignatures(), inner);
   return scope.name && hasMembers ? own(`typeof.${scope.name}`, type) : UNKNOWN;
+}
+
+/** The `null` and `undefined` that `print` leaves out. @param {ts.Type[]} types */
+function printAbsent(types) {
+  const parts = types.flatMap((type) => (type.isUnion() ? type.types : []));
+  const has = (/** @type {ts.TypeFlags} */ flag) => parts.some((part) => part.flags & flag);
+  return (has(ts.TypeFlags.Null) ? "|null" : "") + (has(ts.TypeFlags.Undefined) ? "|undefined" : "");
+}
+
+/** The strings of a type that allows only a few. @param {ts.Type} type */
+function printLiterals(type) {
+  const present = checker.getNonNullableType(type);
+  const literals = present.isUnion() ? present.types.map((part) => (part.isStringLiteral() ? part.value : "?")) : ["?"];
+  return literals.every((literal) => /^[\w-]*$/.test(literal)) ? literals.map((literal) => `'${literal}'`).join("|") : undefined;
+}
+
+/** The fewest and the most arguments, as `1-2` or `1-`. @param {readonly ts.Signature[]} signatures */
+function printArity(signatures) {
+  const lists = signatures.map((signature) => signature.getDeclaration().parameters.filter(({ name }) => name.getText() !== "this"));
+  const fewest = Math.min(...lists.map((list) => list.filter((parameter) => !parameter.questionToken && !parameter.dotDotDotToken).length));
+  const hasRest = lists.flat().some((parameter) => parameter.dotDotDotToken);
+  return `${fewest}-${hasRest ? "" : Math.max(...lists.map((list) => list.length))}`;
 }
 
 /** A choice of types is listed only where it comes down to one. @param {string[]} choices */
@@ -90,24 +119,30 @@ function printSignatures(signatures, scope) {
     return choices.find((choice) => choice.startsWith("(")) ?? either(choices);
   });
   // Overloads that only narrow the result by a type argument say nothing new.
-  const results = printed.map(({ result }) => result).filter((result) => result !== UNKNOWN && result !== "Array");
-  return `(${parameters})=>${results.length ? either(results) : printed[0].result}`;
+  const results = printed.map(({ result }) => result).filter((result) => ![UNKNOWN, "Array", "NodeListOf"].includes(result));
+  const result = results.length ? either(results) : printed[0].result;
+  const isPlain = /^[\w$]/.test(result) && result !== "this" && scope.depth <= 1;
+  return `(${parameters})=>${result}${isPlain ? printAbsent(signatures.map((signature) => signature.getReturnType())) : ""}`;
 }
 
 /** @type {(owner: string, member: ts.Symbol, variables: Map<ts.Type, string>) => void} */
 function addMember(owner, member, variables) {
-  if (!/^[A-Za-z$][\w$]*$/.test(member.name)) return;
+  if (!/^([A-Za-z$][\w$]*|__(dir|file)name)$/.test(member.name)) return;
   const type = checker.getTypeOfSymbol(member);
   const name = owner === "globalThis" ? member.name : `${owner.replace(/^typeof\.|^node:/, "").replace("/", ".")}.${member.name}`;
   const isStatic = /^(globalThis|node:|typeof\.[^.]*$)/.test(owner) && member.name !== "prototype";
   const kind = type.getConstructSignatures().length ? "class" : type.getCallSignatures().length ? "method" : "property";
-  rows.push([owner, member.name, kind, print(type, { variables, name: isStatic ? name : undefined, depth: 0 })].join("\t"));
+  const printed = printLiterals(type) ?? print(type, { variables, name: isStatic ? name : undefined, depth: 0 });
+  const absent = /^[\w$']/.test(printed) ? printAbsent([type]) : "";
+  const arity = kind === "method" ? [printArity(type.getCallSignatures())] : [];
+  rows.push([owner, member.name, kind, printed + absent, ...arity].join("\t"));
 }
 
 for (const symbol of checker.getSymbolsInScope(source, ts.SymbolFlags.Value)) {
   if (!["global", "globalThis", "undefined"].includes(symbol.name)) addMember("globalThis", symbol, new Map());
 }
 source.statements.filter(ts.isImportEqualsDeclaration).forEach((statement, at) => own(`node:${MODULES[at]}`, checker.getTypeAtLocation(statement.name)));
+for (const name of TABLES) own(name, checker.getDeclaredTypeOfSymbol(/** @type {ts.Symbol} */ (checker.resolveName(name, undefined, ts.SymbolFlags.Type, false))));
 
 for (const [owner, type] of owners) {
   if (CONSTANT_TABLES.test(owner)) continue;
@@ -119,15 +154,16 @@ for (const [owner, type] of owners) {
   for (const member of type.getProperties()) {
     if (!inherited.has(member.valueDeclaration)) addMember(owner, member, variables);
   }
-  const element = type.getNumberIndexType();
+  const [element, keyed] = [type.getNumberIndexType(), type.getStringIndexType()];
   const special = [
     ...bases.map((base) => [":extends", print(base, scope)]),
     [":call", type.getCallSignatures().length ? printSignatures(type.getCallSignatures(), scope) : UNKNOWN],
     [":new", type.getConstructSignatures().length ? printSignatures(type.getConstructSignatures(), scope) : UNKNOWN],
     [":index", element ? print(element, scope) : UNKNOWN],
+    [":key", keyed ? print(keyed, scope) + printAbsent([keyed]) : UNKNOWN],
   ];
   for (const [name, printed] of special) {
-    if (printed !== UNKNOWN) rows.push([owner, name, "", printed].join("\t"));
+    if (!printed.startsWith(UNKNOWN)) rows.push([owner, name, "", printed].join("\t"));
   }
 }
 console.log([...new Set(rows)].filter((row) => !OBSOLETE.test(row)).sort().join("\n"));

@@ -2,44 +2,48 @@
 //!
 //! On such code a network is too sure of what only it believes, and too modest where the rules agree with it.
 
+use phog_semantic::Primitive;
 use serde::{Deserialize, Serialize};
 
-/// The log-odds of the choice and of not abstaining; then, as 0 or 1: whether the values that flow in are of this type,
-/// whether the uses call for it, whether it is a primitive, and both the first and the last of those; and a constant 1.
-pub type Cues = [f32; 7];
+use crate::graph::Agreement;
+
+/// What speaks for or against a choice. A new cue goes at the end, where an older model has no weight for it.
+pub type Cues = [f32; 13];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibration {
     /// Of a logistic regression.
-    pub weights: Cues,
+    pub weights: Vec<f32>,
     /// The score from which the stage answers.
     pub threshold: f32,
     /// Rising scores, each with the share of held-out answers that were right from there to the next.
     pub accuracy: Vec<(f32, f32)>,
 }
 
-pub(crate) fn cues(
-    probability: f32,
-    willingness: f32,
-    flows_in: bool,
-    is_called_for: bool,
-    is_primitive: bool,
-) -> Cues {
+/// `probability` is that of the choice, and `willingness` that of not abstaining. A class has an empty label.
+pub(crate) fn cues(probability: f32, willingness: f32, rules: Agreement, label: &str) -> Cues {
     let [choice, answering] = [probability, willingness]
         .map(|share| share.clamp(1e-4, 1.0 - 1e-4))
         .map(|share| (share / (1.0 - share)).ln());
+    let is_primitive = label == "void" || Primitive::named(label).is_some();
     [
         choice,
         answering,
-        flows_in.into(),
-        is_called_for.into(),
+        rules.flows_in.into(),
+        rules.is_called_for.into(),
         is_primitive.into(),
-        (flows_in && is_primitive).into(),
+        (rules.flows_in && is_primitive).into(),
         1.0,
+        rules.is_all_that_flows_in.into(),
+        rules.is_met.into(),
+        rules.another_is_met.into(),
+        (!rules.flows_in && !rules.is_called_for && !rules.is_met).into(),
+        label.is_empty().into(),
+        (label.is_empty() && rules.flows_in).into(),
     ]
 }
 
-pub fn score(weights: &Cues, cues: &Cues) -> f32 {
+pub fn score(weights: &[f32], cues: &Cues) -> f32 {
     let odds: f32 = weights.iter().zip(cues).map(|(weight, cue)| weight * cue).sum();
     1.0 / (1.0 + (-odds).exp())
 }

@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use phog_semantic::Primitive;
 use phog_store::{ModelError, ModelFile, ModelWriter};
 use phog_syntax::hash;
 use serde::{Deserialize, Serialize};
@@ -129,7 +128,7 @@ impl Sight {
 
 impl Opinion {
     /// The choices that could be shown, each with its cues: first the likeliest, then any array if that is an array.
-    /// Where values of two types meet, only a union can be.
+    /// None is one that the rules forbid.
     pub fn offers(&self, graph: &Graph, labels: &[String]) -> Vec<(Choice, Cues)> {
         let label_of =
             |choice| if let Choice::Label(index) = choice { labels[index].as_str() } else { "" };
@@ -153,17 +152,15 @@ impl Opinion {
         exact
             .into_iter()
             .chain(any_array)
-            .filter(|&(choice, _)| !graph.verdicts.is_mixed || label_of(choice).contains('|'))
-            .map(|(choice, probability)| {
+            .filter_map(|(choice, probability)| {
+                let label = label_of(choice);
                 let name = match choice {
                     Choice::Candidate(node) => graph.nodes[usize::from(node)].class,
-                    Choice::Label(index) => hash(if label::is_array(&labels[index]) {
-                        label::ARRAY
-                    } else {
-                        &labels[index]
-                    }),
+                    Choice::Label(_) => {
+                        hash(if label::is_array(label) { label::ARRAY } else { label })
+                    }
                 };
-                let [flows_in, is_called_for] = graph.verdicts.agree(|verdict| match choice {
+                let agreement = graph.verdicts.agreement(|verdict| match choice {
                     // The first label stands for every type that has none. Functions may have several.
                     Choice::Label(0) => labels[1..]
                         .iter()
@@ -172,9 +169,8 @@ impl Opinion {
                         .all(|label| hash(label) != verdict),
                     _ => verdict == name,
                 });
-                let is_primitive =
-                    label_of(choice) == "void" || Primitive::named(label_of(choice)).is_some();
-                (choice, cues(probability, self.willingness, flows_in, is_called_for, is_primitive))
+                let is_allowed = graph.verdicts.allow(name) || label.contains('|');
+                is_allowed.then(|| (choice, cues(probability, self.willingness, agreement, label)))
             })
             .collect()
     }

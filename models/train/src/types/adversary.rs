@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use phog_semantic::{
-    Code, Module, World, argument_of, declaration_of, defining_class, is_local, library,
+    Code, Module, World, declaration_of, defining_class, is_local, is_specifier, library,
     parameters, references,
 };
 use phog_syntax::{Flags, Kind, Role, Symbol};
@@ -277,13 +277,8 @@ fn applies(modification: Modification, node: Code, text: &str) -> bool {
 /// Whether any other expression of the same type could stand there.
 fn is_value(node: Code) -> bool {
     let Some(parent) = node.parent().filter(|_| !node.has(Flags::IMPLIED)) else { return false };
-    let is_module_name = || {
-        argument_of(node).and_then(|(call, _)| call.first_child()).is_some_and(|callee| {
-            callee.kind() == Kind::DynamicImport || callee.value().as_str() == "require"
-        })
-    };
     match (parent.kind(), node.role()) {
-        (Kind::Arguments, _) => !is_module_name(),
+        (Kind::Arguments, _) => !is_specifier(node),
         (Kind::Binary, Role::Right) => {
             parent.first_child().is_some_and(|left| left.kind() != Kind::Unary)
         }

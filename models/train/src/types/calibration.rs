@@ -6,7 +6,11 @@ use phog_types::calibration::{Calibration, Cues, score};
 const LOWEST_THRESHOLD: f32 = 0.3;
 const BIN: usize = 60;
 /// The weights that take the network at its word, and how many wrong answers it takes to move one of them by one.
-const PRIOR: Cues = [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+const PRIOR: Cues = {
+    let mut weights = [0.0; _];
+    weights[0] = 1.0;
+    weights
+};
 const PRIOR_STRENGTH: f32 = 2.0;
 const SWEEPS: usize = 400;
 
@@ -61,7 +65,7 @@ pub fn calibrate(places: &[Offers], earlier: (usize, usize), target: f32) -> Cal
         .enumerate()
         .map(|(index, bin)| (if index == 0 { threshold } else { bin.0 }, accuracy_of(bin)))
         .collect();
-    Calibration { weights, threshold, accuracy }
+    Calibration { weights: weights.into(), threshold, accuracy }
 }
 
 /// Logistic regression, by Newton's method on one weight at a time.
@@ -88,7 +92,9 @@ mod tests {
     fn places() -> Vec<Offers> {
         let place = |at: u32| {
             let (odds, flows_in) = (at as f32 / 200.0, at.is_multiple_of(10));
-            vec![([odds, 0.0, flows_in.into(), 0.0, 0.0, 0.0, 1.0], Some(odds >= 3.0 || flows_in))]
+            let mut cues = Cues::default();
+            (cues[0], cues[2], cues[6]) = (odds, flows_in.into(), 1.0);
+            vec![(cues, Some(odds >= 3.0 || flows_in))]
         };
         (0..1000).map(place).collect()
     }

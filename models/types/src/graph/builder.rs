@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::{
     Edge, Graph, GraphNode, Origin, Origins, Purpose,
     features::{Features, combine},
+    members::BuiltInFit,
 };
 use crate::place::{Place, PlaceKind};
 
@@ -51,8 +52,7 @@ pub(super) struct Draft<'w> {
 pub(super) struct Builder<'r, 'w> {
     pub rules: &'r mut Rules<'w>,
     pub drafts: Vec<Draft<'w>>,
-    /// The one built-in type that has all the members used on the place.
-    pub fitting_built_in: Option<&'static str>,
+    pub built_in_fit: BuiltInFit,
     seen: FxHashSet<Subject<'w>>,
 }
 
@@ -62,8 +62,12 @@ pub fn build<'w>(rules: &mut Rules<'w>, place: Place<'w>) -> (Graph, Origins<'w>
         PlaceKind::Return => Subject::Result(place.node),
         PlaceKind::Expression => Subject::Source(place.node),
     };
-    let mut builder =
-        Builder { rules, drafts: Vec::new(), fitting_built_in: None, seen: FxHashSet::default() };
+    let mut builder = Builder {
+        rules,
+        drafts: Vec::new(),
+        built_in_fit: BuiltInFit::default(),
+        seen: FxHashSet::default(),
+    };
     let root = builder.draft(Link::new(Edge::Root, subject), 0, 0);
     builder.seen.insert(subject);
     builder.drafts.push(root);

@@ -1,7 +1,7 @@
 //! The classes that an answer may point to, and what speaks for each.
 
-use phog_semantic::{Code, MemberKind, Type, function_name, library, used_members, uses_of};
-use phog_syntax::{Kind, Symbol, hash, sub_words};
+use phog_semantic::{MemberKind, Type, function_name, library};
+use phog_syntax::{Kind, hash, sub_words};
 
 use super::{
     Edge, Purpose,
@@ -15,20 +15,6 @@ pub const MOST_CANDIDATES: usize = FROM_FLOW + FROM_MEMBERS + FROM_NAME + 2;
 const FROM_FLOW: usize = 3;
 const FROM_MEMBERS: usize = 2;
 const FROM_NAME: usize = 2;
-const BUILT_IN: [&str; 12] = [
-    "String",
-    "Number",
-    "Array",
-    "Function",
-    "Map",
-    "Set",
-    "Promise",
-    "RegExp",
-    "Date",
-    "Error",
-    "Uint8Array",
-    "URL",
-];
 
 impl<'w> Builder<'_, 'w> {
     pub(super) fn add_candidates(&mut self) {
@@ -38,7 +24,7 @@ impl<'w> Builder<'_, 'w> {
             Subject::Result(function) => function_name(function),
             _ => None,
         };
-        let (own, carried) = self.members_used();
+        let (own, carried) = self.describe_members();
         let mut types: Vec<(Type<'w>, Purpose)> = Vec::new();
         let mut offer = |ty: &Type<'w>, purpose, most: usize| {
             let is_new = ty.class_name().is_some_and(|name| {
@@ -91,9 +77,6 @@ impl<'w> Builder<'_, 'w> {
             }
         }
 
-        self.fitting_built_in = self.describe_built_in_fit("own members fit", &own);
-        self.describe_built_in_fit("carried members fit", &carried);
-        self.drafts[0].features.count("members used", own.len());
         self.drafts[0].features.count("classes that fit", fitting.len());
         let flow_count = self.drafts.len();
         for (ty, purpose) in &types {
@@ -149,44 +132,6 @@ impl<'w> Builder<'_, 'w> {
                 class: Some((class, *purpose)),
             });
         }
-    }
-
-    /// Which of the commonest built-in types have all of these members: each by itself, and all as a set.
-    /// Returns the label of the only one that does.
-    fn describe_built_in_fit(&mut self, tag: &str, members: &[Symbol]) -> Option<&'static str> {
-        let has_all = |owner: &&'static str| {
-            !members.is_empty()
-                && members.iter().all(|&name| self.rules.has_member(&Type::library(owner), name))
-        };
-        let fitting: Vec<_> = BUILT_IN.into_iter().filter(has_all).collect();
-        let features = &mut self.drafts[0].features;
-        fitting.iter().for_each(|owner| features.add(tag, hash(owner)));
-        let all = fitting.iter().fold(0, |all, owner| combine(all, hash(owner)));
-        features.add(tag, combine(all, members.len().min(2) as u32));
-        let [owner] = fitting[..] else { return None };
-        LABELS.iter().copied().find(|label| label.eq_ignore_ascii_case(owner))
-    }
-
-    /// The members used on the place itself; and those, with the ones used on the variables and fields that it flows to.
-    fn members_used(&self) -> (Vec<Symbol>, Vec<Symbol>) {
-        let mut names = Vec::new();
-        let mut own = 0;
-        let holders = self.drafts.iter().filter(|draft| {
-            draft.is_same_value
-                && draft.depth <= 2
-                && matches!(draft.link.edge, Edge::Root | Edge::FlowsTo | Edge::Reads)
-        });
-        for draft in holders {
-            if let Subject::Variable(code) | Subject::Field(code) = draft.link.subject {
-                for name in used_members(&uses_of(code)).into_iter().map(Code::value) {
-                    if !names.contains(&name) && names.len() < 12 {
-                        names.push(name);
-                    }
-                }
-            }
-            own = if draft.depth == 0 { names.len() } else { own };
-        }
-        (names[..own].to_vec(), names)
     }
 
     /// Which nodes have the class, or a subclass, as their type.

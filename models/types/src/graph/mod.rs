@@ -7,6 +7,7 @@
 mod builder;
 mod candidates;
 mod features;
+mod members;
 mod sources;
 mod uses;
 mod verdicts;
@@ -17,7 +18,7 @@ pub use builder::build;
 pub use candidates::MOST_CANDIDATES;
 pub use features::Feature;
 use phog_semantic::Code;
-pub use verdicts::Verdicts;
+pub use verdicts::{Agreement, Verdicts};
 
 use crate::place::{Place, PlaceKind};
 

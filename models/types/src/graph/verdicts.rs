@@ -1,4 +1,4 @@
-//! What the rules alone say of a place. It never makes an answer, but it weighs for or against the network's.
+//! What the rules alone say of a place. It never makes an answer, but it weighs for or against the network's, or forbids it.
 
 use phog_semantic::{Code, Primitive, Type};
 use phog_syntax::{Kind, Role, hash};
@@ -9,19 +9,46 @@ use super::{
 };
 use crate::label;
 
+/// Types are given by the hashes of their names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Verdicts {
-    /// The hashes of the type that flows into the place, and of the one that its uses, or its own form, call for.
+    /// The type that flows into the place, and the one that its uses, or its own form, call for.
     flowing: Option<u32>,
     called_for: Option<u32>,
-    /// Whether values of a primitive type and of some other type are both seen to reach the place.
-    pub is_mixed: bool,
+    /// Whether the rules see all that flows in.
+    is_whole: bool,
+    /// The types found anywhere on the value's way.
+    met: Vec<u32>,
+    /// The built-in types that lack a member which is used on the place.
+    unfit: Vec<u32>,
+    /// Whether no one name can be right: a primitive and some other type both reach the place, or JSX does.
+    is_mixed: bool,
+}
+
+/// How the verdicts bear on one type.
+#[derive(Clone, Copy)]
+pub struct Agreement {
+    pub flows_in: bool,
+    pub is_all_that_flows_in: bool,
+    pub is_called_for: bool,
+    pub is_met: bool,
+    pub another_is_met: bool,
 }
 
 impl Verdicts {
-    /// Whether each of the two types passes a test of its name's hash.
-    pub fn agree(&self, is_meant: impl Fn(u32) -> bool) -> [bool; 2] {
-        [self.flowing, self.called_for].map(|verdict| verdict.is_some_and(&is_meant))
+    pub fn allow(&self, name: u32) -> bool {
+        !self.is_mixed && !self.unfit.contains(&name)
+    }
+
+    pub fn agreement(&self, is_meant: impl Fn(u32) -> bool) -> Agreement {
+        let flows_in = self.flowing.is_some_and(&is_meant);
+        Agreement {
+            flows_in,
+            is_all_that_flows_in: flows_in && self.is_whole,
+            is_called_for: self.called_for.is_some_and(&is_meant),
+            is_met: self.met.iter().any(|&name| is_meant(name)),
+            another_is_met: self.met.iter().any(|&name| !is_meant(name)),
+        }
     }
 }
 
@@ -36,10 +63,11 @@ impl<'w> Builder<'_, 'w> {
                     Edge::Argument | Edge::Assigned | Edge::Default | Edge::ReturnsTo
                 )
         };
-        let sources = near
-            .clone()
-            .filter(|draft| is_source(&draft.link))
-            .filter_map(|draft| draft.fact.sole_part());
+        let sources = near.clone().filter(|draft| is_source(&draft.link));
+        let has_jsx = sources.clone().any(|draft| {
+            matches!(draft.link.subject.code().kind(), Kind::JsxElement | Kind::JsxTag)
+        });
+        let sources = sources.flat_map(|draft| draft.fact.parts()).filter(|part| part.is_known());
         let primitive = sources.clone().find(|ty| matches!(ty, Type::Primitive(_)));
 
         let demands = near.filter_map(|draft| match draft.link.subject {
@@ -48,10 +76,21 @@ impl<'w> Builder<'_, 'w> {
             }
             _ => None,
         });
-        let mut demands = demands.chain(self.fitting_built_in);
+        let mut demands = demands.chain(self.built_in_fit.only);
         let root = &self.drafts[0];
-        let flowing = label::of_type(&root.fact)
-            .or(matches!(root.fact, Type::Shape(_)).then_some(label::OTHER));
+        let name_of = |ty: &Type<'w>| {
+            label::of_type(ty).or(matches!(ty, Type::Shape(_)).then_some(label::OTHER))
+        };
+        let flowing = name_of(&root.fact);
+        let on_the_way = self
+            .drafts
+            .iter()
+            .filter(|draft| draft.is_same_value)
+            .flat_map(|draft| draft.fact.parts());
+        let mut met: Vec<u32> =
+            on_the_way.filter(|part| part.is_known()).filter_map(name_of).map(hash).collect();
+        met.sort_unstable();
+        met.dedup();
         let called_for = match root.link.subject {
             Subject::Source(expression) => flowing.filter(|_| shows_its_type(expression)),
             _ => demands.next().filter(|&first| demands.all(|other| other == first)),
@@ -59,8 +98,12 @@ impl<'w> Builder<'_, 'w> {
         Verdicts {
             flowing: flowing.map(hash),
             called_for: called_for.map(hash),
-            is_mixed: primitive
-                .is_some_and(|primitive| sources.clone().any(|other| other != primitive)),
+            is_whole: !root.fact.parts().contains(&Type::Unknown),
+            met,
+            unfit: self.built_in_fit.unfit.iter().copied().map(hash).collect(),
+            is_mixed: has_jsx
+                || primitive
+                    .is_some_and(|primitive| sources.clone().any(|other| other != primitive)),
         }
     }
 }

@@ -1,8 +1,9 @@
 //! What the code asks of an annotation: whether all of it fits the type, and which absent values must be allowed.
 
 use phog_semantic::{
-    Certainty, Code, Meaning, Rules, Type, assigned_value, assignment_to, defining_class,
-    function_name, parameter_position, parameters, references, resolve, returned_values, uses_of,
+    Certainty, Code, FinePrint, Meaning, Rules, Type, argument, assigned_value, assignment_to,
+    defining_class, function_name, parameter_position, parameters, references, resolve,
+    returned_values, uses_of,
 };
 use phog_syntax::{Flags, Kind, Role};
 
@@ -53,6 +54,12 @@ impl Contract {
             site.argument(index)
                 .into_iter()
                 .try_for_each(|value| contract.receive(rules, value, ty))?;
+        }
+        let handed = rules.handed_types(function, index);
+        if !handed.iter().all(|given| is_assignable(rules, given, ty))
+            || is_called_indirectly(function)
+        {
+            return None;
         }
         contract.is_left_out = contract.fewest_arguments.is_some_and(|fewest| fewest <= index);
         contract.allows_undefined |= contract.is_left_out;
@@ -113,11 +120,8 @@ impl Contract {
     fn receive<'w>(&mut self, rules: &mut Rules<'w>, value: Code<'w>, ty: &Type<'w>) -> Option<()> {
         self.allow_absence(rules, value, 0);
         let given = rules.type_of(value);
-        given
-            .parts()
-            .iter()
-            .all(|part| !part.is_known() || rules.is_assignable(part, ty))
-            .then_some(())
+        let is_wider = rules.fine_print(value).is_wider && !is_narrowed(value);
+        (!is_wider && is_assignable(rules, &given, ty)).then_some(())
     }
 
     fn allow_absence<'w>(&mut self, rules: &mut Rules<'w>, value: Code<'w>, depth: u32) {
@@ -141,11 +145,13 @@ impl Contract {
             {
                 (Vec::from_iter(value.last_child()), 0)
             }
-            _ if depth == DEEPEST => return,
-            Kind::Identifier | Kind::Member
-                if uses_of(value).iter().any(|&earlier| is_test_before(earlier, value)) =>
+            _ if depth == DEEPEST || is_narrowed(value) => return,
+            _ if let FinePrint { has_null, has_undefined, .. } = rules.fine_print(value)
+                && (has_null || has_undefined) =>
             {
-                return;
+                self.allows_null |= has_null;
+                self.allows_undefined |= has_undefined;
+                return self.may_be_absent = true;
             }
             Kind::Identifier => {
                 let Some(binding) = resolve(value, value.value(), Meaning::Value) else { return };
@@ -204,11 +210,30 @@ fn is_test(used: Code) -> bool {
         || used.parent().is_some_and(is_logical)
 }
 
-/// Whether TypeScript has likely narrowed a value by the time that it is used.
-fn is_test_before(earlier: Code, used: Code) -> bool {
+/// Whether TypeScript has likely narrowed a variable or member by the time that it is used here.
+fn is_narrowed(used: Code) -> bool {
     let function = used.ancestors().find(|outer| outer.kind().is_function()).map_or(0, Code::id);
-    (function..used.id()).contains(&earlier.id())
-        && (is_test(earlier) || assignment_to(earlier).is_some())
+    let narrows = |&earlier: &Code| {
+        (function..used.id()).contains(&earlier.id())
+            && (is_test(earlier) || assignment_to(earlier).is_some())
+    };
+    matches!(used.kind(), Kind::Identifier | Kind::Member) && uses_of(used).iter().any(narrows)
+}
+
+fn is_assignable<'w>(rules: &mut Rules<'w>, given: &Type<'w>, wanted: &Type<'w>) -> bool {
+    given.parts().iter().all(|part| !part.is_known() || rules.is_assignable(part, wanted))
+}
+
+/// Through `call`, `apply` or `bind`, or as the tag of a template, whose arguments the rules do not follow.
+fn is_called_indirectly(function: Code) -> bool {
+    let name = function_name(function).filter(|name| name.kind() == Kind::Binding);
+    name.into_iter().flat_map(references).filter_map(Code::parent).any(|outer| match outer.kind() {
+        Kind::Member => {
+            let has_arguments = outer.parent().is_some_and(|call| argument(call, 1).is_some());
+            has_arguments && ["call", "apply", "bind"].contains(&outer.name().as_str())
+        }
+        kind => kind == Kind::Call && outer.child_of_kind(Kind::Template).is_some(),
+    })
 }
 
 /// A method without annotations may override one with fewer parameters. With them, it may not.

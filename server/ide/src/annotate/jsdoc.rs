@@ -8,9 +8,10 @@ use phog_types::place::PlaceKind;
 
 use super::{Insertion, Planned, insert, parenthesised};
 
-/// A block with one of these is about something other than the function after it.
-const FOREIGN_TAGS: [&str; 7] =
-    ["@typedef", "@callback", "@overload", "@license", "@file", "@module", "@import"];
+/// A block with one of these defines a type, and its other tags are that type's.
+const DEFINING_TAGS: [&str; 3] = ["typedef", "callback", "overload"];
+const FILE_TAGS: [&str; 7] =
+    ["license", "copyright", "file", "fileoverview", "overview", "module", "import"];
 const PARAMETER_TAGS: [&str; 3] = ["param", "arg", "argument"];
 
 /// A tag of an existing block.
@@ -38,6 +39,9 @@ pub(super) fn holder<'w>(function: Code<'w>, text: &str) -> Option<Code<'w>> {
     let is_entry = holder
         .parent()
         .is_some_and(|parent| parent.kind().holds_statements() || parent.kind() == Kind::Object);
+    // TypeScript would apply the block to each of the variables.
+    let is_shared = doc_holders(function)
+        .any(|inner| inner.kind() == Kind::Declarator && inner.next_sibling().is_some());
     let is_decorated =
         holder.previous_sibling().is_some_and(|before| before.kind() == Kind::Decorator);
     let before = &text[..holder.range().start as usize];
@@ -47,6 +51,7 @@ pub(super) fn holder<'w>(function: Code<'w>, text: &str) -> Option<Code<'w>> {
         .iter()
         .any(|directive| line_above.contains(directive));
     (is_entry
+        && !is_shared
         && !is_decorated
         && indentation(before).is_some()
         && (documented.is_some() || !is_bound))
@@ -72,7 +77,7 @@ pub(super) fn block(holder: Code, function: Code, plans: &[Planned], text: &str)
     let source = |range: &Range<u32>| &text[range.start as usize..range.end as usize];
     let comment = holder.doc_comment().map(|comment| comment.range.clone());
     let comment =
-        comment.filter(|range| !FOREIGN_TAGS.iter().any(|tag| source(range).contains(tag)));
+        comment.filter(|range| is_about_function(source(range), source(&(range.end..start))));
     let tags = comment.as_ref().map_or(Vec::new(), |range| tags_of(source(range), range.start));
 
     // Each new tag, with the first existing one that it must stand before.
@@ -135,9 +140,10 @@ pub(super) fn block(holder: Code, function: Code, plans: &[Planned], text: &str)
         let lines: String = new_tags.iter().map(|(_, tag)| line(tag)).collect();
         return vec![insert(start, format!("/**{lines}{new_line} */{new_line}"))];
     };
-    let body = source(&comment)
-        .trim_end_matches("*/")
-        .trim_end_matches(|char: char| char.is_whitespace() || char == '*');
+    // The tags go after the last word. Stars that end a word are Markdown's.
+    let body = source(&comment).trim_end_matches("*/");
+    let prose = body.trim_end_matches(|char: char| char.is_whitespace() || char == '*');
+    let body = &body[..body.len() - body[prose.len()..].trim_start_matches('*').len()];
     let end = comment.start + body.len().max(3) as u32;
     let is_one_line = !source(&comment).contains(['\n', '\r']) && !new_tags.is_empty();
     if is_one_line {
@@ -157,6 +163,16 @@ impl Tag<'_> {
     fn is_return(&self) -> bool {
         matches!(self.kind, "returns" | "return")
     }
+}
+
+/// Whether a block describes the function that follows it after `gap`, and not a type, the file or a section of it.
+fn is_about_function(comment: &str, gap: &str) -> bool {
+    let tags = tags_of(comment, 0);
+    let has_any = |kinds: &[&str]| tags.iter().any(|tag| kinds.contains(&tag.kind));
+    let stands_apart = gap.trim().is_empty() && gap.matches('\n').count() > 1;
+    let is_heading = comment.starts_with("/****") || stands_apart || has_any(&FILE_TAGS);
+    !has_any(&DEFINING_TAGS)
+        && (!is_heading || tags.iter().any(|tag| tag.is_return() || tag.name.is_some()))
 }
 
 fn tags_of(comment: &str, start: u32) -> Vec<Tag<'_>> {

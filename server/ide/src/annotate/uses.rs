@@ -70,6 +70,7 @@ fn allows<'w>(rules: &mut Rules<'w>, used: Code<'w>, ty: &Type<'w>) -> bool {
         {
             false
         }
+        _ if rules.expected_fine_print(used).is_narrower => false,
         _ => rules.expected_type(used).is_none_or(|expected| {
             expected.parts().contains(&Type::Unknown)
                 || ty.parts().iter().all(|part| rules.is_assignable(part, &expected))

@@ -159,3 +159,80 @@ fn what_needs_no_type_or_fits_none_is_left_alone() {
         assert_eq!(annotated(source), source);
     }
 }
+
+#[track_caller]
+fn lacks(source: &str, unwanted: &str) {
+    let text = annotated(source);
+    assert!(!text.contains(unwanted), "{text}");
+}
+
+#[test]
+fn a_return_that_typescript_infers_more_finely_is_left_to_it() {
+    lacks("//- a.ts\nfunction isText(x: unknown) { return typeof x === 'string'; }", "): boolean");
+    lacks("//- a.ts\nfunction side(b: boolean) { return b ? 'left' : 'right'; }", "): string");
+    lacks("function nothing() { return null; }", "@returns");
+    lacks("function sum(a, b) { return a.first + b * 2; }", "@returns");
+}
+
+#[test]
+fn what_written_and_built_in_types_allow_is_allowed() {
+    let trims = "function cut(q) { use(q ? q.trim() : ''); }\n";
+    typescript(&format!("{trims}function f(s: string | null) {{ cut(s); }}"), "q: string | null");
+    typescript(&format!("{trims}function f(s?: string) {{ cut(s); }}"), "q: string | undefined");
+    has(
+        &format!("{trims}/** @param {{?string}} s */\nfunction f(s) {{ cut(s); }}"),
+        "{string | null} q",
+    );
+    has(
+        &format!("{trims}/** @param {{string}} [s] */\nfunction f(s) {{ cut(s); }}"),
+        "{string | undefined} q",
+    );
+    has(&format!("{trims}cut(localStorage.getItem('k'));"), "{string | null} q");
+    has(&format!("{trims}cut(process.env.HOME);"), "{string | undefined} q");
+    has("function load() { return localStorage.getItem('k'); }", "@returns {string | null}");
+}
+
+#[test]
+fn a_type_that_typescript_would_not_take_is_held_back() {
+    for source in [
+        "//- a.ts\ntype Mode = 'r' | 'w'; function open(mode: Mode) {} function f(m) { open(m); } f('r');",
+        "//- a.ts\nfunction f(m) { use(m.join(',')); } function g(a: readonly string[]) { f(a); }",
+        "function f(m) { fetch('/', { mode: m }); } f('cors');",
+        "function f(m) { console.log(m); } f('start'); try {} catch (error) { f(error); }",
+        "function f(m) { use(m * 2); } ['1'].map(f);",
+        "function f(m) { use(m * 2); } f.call(null, '3');",
+    ] {
+        assert_eq!(annotated(source), source.trim_start_matches("//- a.ts\n"));
+    }
+}
+
+#[test]
+fn a_call_of_an_inherited_constructor_counts() {
+    has(
+        "class A {\n  constructor(n, k) { use(n * 2, k * 2); }\n}\nclass B extends A {}\nnew B(1); new A(1, 2);",
+        "@param {number} [k]",
+    );
+}
+
+#[test]
+fn variables_that_share_a_statement_get_no_block() {
+    has(
+        "var p = function (n) { use(n / 2); },\n  q = 1;",
+        "var p = function (/** @type {number} */ n)",
+    );
+}
+
+#[test]
+fn a_heading_gets_no_tags_and_prose_is_no_tag() {
+    let half = "function half(n) { use(n / 2); }";
+    for heading in
+        ["/** Copyright Acme. */\n\n", "/***** Numbers *****/\n", "/** @module numbers */\n"]
+    {
+        has(&format!("{heading}{half}"), &format!("{heading}/**\n * @param {{number}} n"));
+    }
+    has(
+        &format!("/**\n * Ask help@files.example.\n * @param n it\n */\n{half}"),
+        "example.\n * @param {number} n it",
+    );
+    has(&format!("/** In **bold** */\n{half}"), " * In **bold**\n * @param");
+}

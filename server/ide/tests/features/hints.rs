@@ -143,3 +143,37 @@ fn only_the_likely_tier_reads_names() {
     assert!(shown_up_to(source, Tier::Likely).contains("fileName: ~string"));
     assert!(shown_up_to(source, Tier::Robust).contains("f(fileName)"));
 }
+
+#[track_caller]
+fn never_shows(source: &str, unwanted: &str) {
+    let text = shown(source);
+    assert!(!text.contains(unwanted), "{text}");
+}
+
+#[test]
+fn a_built_in_type_must_have_the_members_as_they_are_used() {
+    never_shows("function f(path) { path.replace('/login'); }", "path: string");
+    never_shows("function f(t) { t.test('a', () => {}); }", "t: RegExp");
+    never_shows("function f(callback) { use(callback.addresses); }", "callback: Function");
+}
+
+#[test]
+fn one_side_of_a_union_is_no_hint() {
+    never_shows("function f(n) { return n < 10 ? '0' + n : n * 1; }", "): string");
+    never_shows("function f(s) { return s.trim() || false; }", "): boolean");
+    never_shows("function f(port) { listen(port); } f(process.env.PORT || 3000);", "port: number)");
+}
+
+#[test]
+fn big_integers_and_jsx_are_no_numbers_or_strings() {
+    never_shows("function f(a, b) { return a * b; } f(2n, 3n);", "): number");
+    never_shows("function Name() { return <b>name</b>; }", "Name():");
+}
+
+#[test]
+fn a_listener_gets_its_event() {
+    shows(
+        "function f(e) { use(e.key); } document.addEventListener('keydown', f);",
+        "e: KeyboardEvent",
+    );
+}
