@@ -1,6 +1,11 @@
 //! `phog complete`
 
-use std::{fmt::Write, num::NonZeroU32, path::PathBuf, str::FromStr};
+use std::{
+    fmt::Write,
+    num::{NonZeroU32, NonZeroUsize},
+    path::PathBuf,
+    str::FromStr,
+};
 
 use anyhow::{Result, bail, ensure};
 use phog_ide::{Explanation, Host, Item, Line, LineOptions};
@@ -20,9 +25,9 @@ pub struct Options {
     /// Show the rest of the line, as an editor would in ghost text, instead of the menu.
     #[arg(long, conflicts_with_all = ["explain", "limit"])]
     line: bool,
-    /// The most items to show.
-    #[arg(long, default_value_t = 10)]
-    limit: usize,
+    /// The most items to show, of those that an editor would get.
+    #[arg(long, default_value = "10")]
+    limit: NonZeroUsize,
     #[command(flatten)]
     models: ModelOptions,
     #[command(flatten)]
@@ -62,7 +67,7 @@ pub fn run(options: &Options) -> Result<()> {
     let Cursor { file, position } = &options.cursor;
     ensure!(!file.is_dir(), "{} is a folder; give a file", file.display());
     let host = Host::new(options.models.all()?);
-    let (sources, failures) = project::load(&host, std::slice::from_ref(file))?;
+    let (sources, failures) = project::load(&host, std::slice::from_ref(file));
     let [source] = &sources[..] else {
         bail!("{}: {}", file.display(), failures.first().map_or("", |failure| &failure.reason))
     };
@@ -89,7 +94,7 @@ pub fn run(options: &Options) -> Result<()> {
             .completions(cursor)?
             .into_iter()
             .flat_map(|completions| completions.items)
-            .take(options.limit)
+            .take(options.limit.get())
             .collect(),
         calls: snapshot.next_calls(cursor)?,
         explanation: if options.explain { snapshot.explanation(cursor)? } else { None },

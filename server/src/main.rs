@@ -62,14 +62,6 @@ fn main() -> ExitCode {
         .init();
     match run(cli.command) {
         Ok(code) => code,
-        // The reader has seen enough, as in `phog types . | head`.
-        Err(error)
-            if error
-                .downcast_ref()
-                .is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             eprintln!("phog: {error:#}");
             output::FAILED.into()
@@ -87,7 +79,9 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Train(command) => train::run(command)?,
         Command::Eval(command) => eval::run(command)?,
         Command::ShellCompletions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "phog", &mut io::stdout())
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "phog", &mut script);
+            output::print(&script)?
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -22,7 +22,15 @@ impl Format {
 
     pub fn print(self, value: &impl Serialize, as_text: impl FnOnce() -> String) -> Result<()> {
         let text = if self.json { serde_json::to_string_pretty(value)? + "\n" } else { as_text() };
-        Ok(io::stdout().write_all(text.as_bytes())?)
+        print(text.as_bytes())
+    }
+}
+
+/// A reader that has seen enough, as in `phog types . | head`, is no failure.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
     }
 }
 

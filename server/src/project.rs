@@ -2,11 +2,11 @@
 
 use std::{
     collections::BTreeSet,
+    fmt,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
-use anyhow::{Context, Result};
 use phog_ide::{Host, OpenFile, Snapshot};
 use phog_semantic::{
     budget::{self, Plan},
@@ -20,6 +20,8 @@ pub struct Source {
     pub path: PathBuf,
     /// The path as the user would write it.
     pub shown: String,
+    /// Whether the command was given the file itself, and not a folder around it.
+    pub is_named: bool,
     pub file: OpenFile,
     pub text: Arc<Text>,
 }
@@ -54,6 +56,12 @@ impl Source {
     }
 }
 
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
 impl Failure {
     pub fn new(file: &str, reason: impl ToString) -> Failure {
         Failure { file: file.into(), reason: reason.to_string() }
@@ -65,12 +73,16 @@ impl Failure {
 }
 
 /// Reads the files at or under the paths, and indexes the project around each, as the server does its workspace.
-pub fn load(host: &Host, paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<Failure>)> {
-    let (mut wanted, mut roots) = (Vec::new(), BTreeSet::new());
+pub fn load(host: &Host, paths: &[PathBuf]) -> (Vec<Source>, Vec<Failure>) {
+    let (mut wanted, mut roots, mut missing) = (Vec::new(), BTreeSet::new(), Vec::new());
     for shown in paths {
-        let path = shown.canonicalize().with_context(|| shown.display().to_string())?;
-        roots.insert(sources::project_root(&path).to_owned());
-        wanted.extend(files_at(shown, &path));
+        match shown.canonicalize() {
+            Ok(path) => {
+                roots.insert(sources::project_root(&path).to_owned());
+                wanted.extend(files_at(shown, &path));
+            }
+            Err(error) => missing.push(Failure::new(&shown.display().to_string(), error)),
+        }
     }
     wanted.sort_by(|one, other| (&one.0, !one.2).cmp(&(&other.0, !other.2)));
     wanted.dedup_by(|one, other| one.0 == other.0);
@@ -97,9 +109,12 @@ pub fn load(host: &Host, paths: &[PathBuf]) -> Result<(Vec<Source>, Vec<Failure>
     let open = |(path, shown, is_named): (PathBuf, String, bool)| {
         open(host, path, &shown, is_named).map_err(|error| Failure::new(&shown, error)).transpose()
     };
-    Ok(wanted.into_par_iter().filter_map(open).partition_map(|opened| {
-        opened.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left)
-    }))
+    let (sources, unread): (_, Vec<_>) =
+        wanted.into_par_iter().filter_map(open).partition_map(|opened| {
+            opened.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left)
+        });
+    missing.extend(unread);
+    (sources, missing)
 }
 
 /// Each by its absolute path and by the one to show, and whether it was named itself.
@@ -131,6 +146,7 @@ fn open(
         file: OpenFile::new(sources::key_of(&path), dialect),
         text: Arc::new(Text::new(text)),
         shown: shown.into(),
+        is_named,
         path,
     };
     host.insert_open(&source.file, &source.text)?;

@@ -53,7 +53,7 @@ struct Summary {
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let host = Host::for_types(options.models.all()?);
-    let (sources, failures) = project::load(&host, &options.paths)?;
+    let (sources, failures) = project::load(&host, &options.paths);
     let shown = HintOptions {
         tier: if options.robust { Tier::Robust } else { Tier::Likely },
         ..HintOptions::default()
@@ -81,13 +81,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { FAILED.into() })
 }
 
+/// What a hint is about, as the commands print it.
+pub fn subject(hint: &Hint) -> String {
+    format!("{}{}", hint.name, if hint.place == PlaceKind::Return { "()" } else { "" })
+}
+
 fn describe(Report { places, summary, .. }: &Report) -> String {
-    let line = |Found { location: Location { file, line, column }, hint }: &Found| {
-        let subject = if hint.place == PlaceKind::Return {
-            format!("{}()", hint.name)
-        } else {
-            hint.name.into()
-        };
+    let line = |Found { location, hint }: &Found| {
         let verdict = match &hint.verdict {
             Verdict::Answer { tier, confidence, .. } => format!(
                 "{}  ({}, {confidence:.2})",
@@ -98,13 +98,13 @@ fn describe(Report { places, summary, .. }: &Report) -> String {
                 let listed: Vec<_> = candidates
                     .iter()
                     .map(|(name, probability)| {
-                        format!("{} {probability:.2}", name.as_deref().unwrap_or("other"))
+                        format!("{} {probability:.2}", name.as_deref().unwrap_or("some other type"))
                     })
                     .collect();
                 format!("  abstains ({})", listed.join(", "))
             }
         };
-        format!("{file}:{line}:{column}  {subject}{verdict}\n")
+        format!("{location}  {}{verdict}\n", subject(hint))
     };
     let Summary { files, robust, likely, abstained } = summary;
     let plural = if *files == 1 { "" } else { "s" };

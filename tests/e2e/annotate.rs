@@ -7,8 +7,9 @@ const HALF: &str = "function half(n) {\n  return n / 2;\n}\n";
 #[test]
 fn by_default_it_prints_a_diff_that_applies_and_changes_nothing() {
     let marked = format!("\u{feff}{}", HALF.replace('\n', "\r\n").trim_end());
+    let old_mac = HALF.replace('\n', "\r");
     let [project, written] =
-        [(); 2].map(|()| Project::new(&[("my app/a.js", &marked), ("b.ts", HALF)]));
+        [(); 2].map(|()| Project::new(&[("my app/a.js", &marked), ("b.ts", &old_mac)]));
     let output = project.run("annotate .");
     assert!(
         output.status == 0 && output.stderr.starts_with("4 to annotate in 2 of 2 files"),
@@ -37,7 +38,11 @@ fn by_default_it_prints_a_diff_that_applies_and_changes_nothing() {
 #[test]
 fn after_writing_there_is_nothing_to_add() {
     let project = Project::example();
-    assert_eq!(project.run("annotate . --check --likely").status, 1);
+    let check = project.run("annotate . --check --likely");
+    assert!(
+        check.status == 1 && check.stdout.contains("checkout.js:3:27  cents: number\n"),
+        "{check:?}"
+    );
     assert_eq!(project.run("annotate . --write --likely").status, 0);
     assert_eq!(project.run("annotate . --check --likely").status, 0);
     assert_eq!(project.run("annotate . --likely").stdout, "");
@@ -93,4 +98,12 @@ fn files_that_cannot_be_written_are_reported_and_the_rest_are_done() {
     );
     assert!(project.read("tool.js").contains("@param {number} n"));
     assert_eq!(fs::metadata(project.path("tool.js")).unwrap().permissions().mode() & 0o777, 0o751);
+}
+
+#[test]
+fn generated_and_flow_files_are_annotated_only_when_named() {
+    let [generated, flow] = ["// @generated", "/* @flow */"].map(|head| format!("{head}\n{HALF}"));
+    let project = Project::new(&[("a.js", &generated), ("b.js", &flow)]);
+    assert_eq!(project.run("annotate . --check").status, 0);
+    assert_eq!(project.run("annotate a.js --check").status, 1);
 }

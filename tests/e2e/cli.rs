@@ -57,10 +57,9 @@ fn errors_name_their_cause() {
     project.fails("complete cart.js", "a file, a line and a column");
     project.write("large.js", " ".repeat(5 << 20));
     project.fails("types large.js", "larger than 4 MB");
-    assert!(
-        project.run("types .").stdout.contains("cents: number"),
-        "the other files are still done"
-    );
+    project.fails("types gone.js", "gone.js: No such file");
+    let output = project.run("types gone.js .");
+    assert!(output.stdout.contains("cents: number"), "the other files are still done");
 }
 
 #[test]

@@ -84,11 +84,12 @@ fn an_unsaved_edit_counts_in_other_files_until_it_is_dropped() {
 #[test]
 fn tsconfig_paths_resolve() {
     let configuration = "{ // as people write it\n \"compilerOptions\": { \"paths\": { \"@/*\": [\"./src/*\"], } } }";
-    let project = Project::new(&[
-        ("tsconfig.json", configuration),
-        ("src/kiln.ts", "export const preheat = 1;"),
-    ]);
-    let mut client = Client::start(&project);
-    let position = client.open("main.ts", "import * as kiln from '@/kiln'; kiln.$0");
-    assert_eq!(client.items("main.ts", &position)[0]["label"], "preheat");
+    // The second is a part that the first would refer to.
+    for name in ["tsconfig.json", "tsconfig.app.json"] {
+        let project =
+            Project::new(&[(name, configuration), ("src/kiln.ts", "export const preheat = 1;")]);
+        let mut client = Client::start(&project);
+        let position = client.open("main.ts", "import * as kiln from '@/kiln'; kiln.$0");
+        assert_eq!(client.items("main.ts", &position)[0]["label"], "preheat");
+    }
 }

@@ -92,8 +92,21 @@ impl Reader<'_> {
         chosen.1
     }
 
-    /// Other top-level names belong to an editor's extension.
     fn complain_of_unknown(&mut self) {
+        // Other top-level names belong to an editor's extension, unless they are like `hint` or `hints.enable`.
+        for name in self
+            .sources
+            .iter()
+            .filter_map(|source| source.as_object())
+            .flat_map(|given| given.keys())
+        {
+            let meant = GROUPS
+                .iter()
+                .find(|&group| name != group && name.starts_with(group.trim_end_matches('s')));
+            self.complaints.extend(meant.map(|group| {
+                format!("\"{name}\" is not a setting of phog. Use the table phog.{group}.")
+            }));
+        }
         for (source, group) in
             self.sources.iter().flat_map(|source| GROUPS.map(|group| (source, group)))
         {
@@ -138,10 +151,10 @@ mod tests {
     #[test]
     fn a_wrong_setting_is_named_and_gets_its_default() {
         let (settings, complaints) = Settings::read(&[
-            &json!({ "completion": { "mode": "both", "mdoe": 1 }, "hints": false }),
+            &json!({ "completion": { "mode": "both", "mdoe": 1 }, "hints": false, "hints.enable": false }),
         ]);
         assert_eq!(settings, Settings::default());
-        assert_eq!(complaints.len(), 3);
+        assert_eq!(complaints.len(), 4);
         assert!(complaints.contains(&r#"phog.completion.mode must be "alone" or "beside", not "both". phog uses the default, "alone"."#.into()));
     }
 }

@@ -7,7 +7,15 @@ pub fn unified(path: &str, before: &str, after: &str, is_coloured: bool) -> Stri
     // The tab tells `patch` where a name with spaces ends.
     let [old, new] = ["a", "b"]
         .map(|side| format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" }));
-    let diff = TextDiff::from_lines(before, after).unified_diff().header(&old, &new).to_string();
+    // To both tools, a lone carriage return ends no line.
+    let [before, after] =
+        [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+    let diff = TextDiff::configure()
+        .newline_terminated(true)
+        .diff_slices(&before, &after)
+        .unified_diff()
+        .header(&old, &new)
+        .to_string();
     if is_coloured { diff.lines().map(coloured).collect() } else { diff }
 }
 

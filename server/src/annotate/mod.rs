@@ -6,7 +6,7 @@ mod passes;
 
 use std::{
     io::{self, IsTerminal},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::ExitCode,
     sync::Arc,
 };
@@ -21,6 +21,7 @@ use crate::{
     models::ModelOptions,
     output::{FAILED, Format},
     project::{self, Failure, Location, Source},
+    types::subject,
 };
 
 #[derive(clap::Args)]
@@ -31,7 +32,7 @@ pub struct Options {
     /// Change the files, instead of printing a diff.
     #[arg(long)]
     write: bool,
-    /// Print no diff, and exit with 1 if there is something to add.
+    /// List what there is to add instead of printing a diff, and exit with 1 if there is any.
     #[arg(long, conflicts_with = "write")]
     check: bool,
     /// Also write the likely tier's answers.
@@ -78,7 +79,8 @@ const SOMETHING_TO_ADD: u8 = 1;
 
 pub fn run(options: &Options) -> Result<ExitCode> {
     let host = Host::for_types(options.models.all()?);
-    let (sources, failures) = project::load(&host, &options.paths)?;
+    let (mut sources, failures) = project::load(&host, &options.paths);
+    sources.retain(|source| source.is_named || !is_off_limits(source.text.as_str()));
     let mut works: Vec<Work> =
         sources.into_par_iter().map(|source| Work::new(&host, source)).collect();
     annotate_all(&host, &mut works, if options.likely { Tier::Likely } else { Tier::Robust })?;
@@ -95,8 +97,10 @@ pub fn run(options: &Options) -> Result<ExitCode> {
             Err(failure) => report.failures.push(failure),
         }
     }
-    options.format.print(&report, || {
-        if options.write || options.check { String::new() } else { report.diff.clone() }
+    options.format.print(&report, || match (options.write, options.check) {
+        (true, _) => String::new(),
+        (_, true) => report.places.iter().filter_map(Found::addition).collect(),
+        _ => report.diff.clone(),
     })?;
     report.failures.iter().for_each(Failure::print);
     if !options.format.is_json() {
@@ -105,6 +109,12 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let has_more = options.check && report.summary.annotated > 0;
     Ok(if report.failures.is_empty() { SOMETHING_TO_ADD * u8::from(has_more) } else { FAILED }
         .into())
+}
+
+/// Whether the file's opening comments say that a tool writes it, or that Flow checks it.
+fn is_off_limits(text: &str) -> bool {
+    let head = &text[..phog_syntax::tokens(text).next().map_or(0, |(_, first)| first.start)];
+    ["@generated", "DO NOT EDIT", "@flow"].iter().any(|mark| head.contains(mark))
 }
 
 /// The report on one file alone.
@@ -118,7 +128,10 @@ fn finish(work: Work, writes: bool, is_coloured: bool) -> Result<Report, Failure
         let fail = |error: anyhow::Error| Failure::new(shown, error);
         let mark = disk::byte_order_mark(path, text.as_str()).map_err(fail)?;
         let [before, after] = [text, &annotated].map(|text| [mark, text.as_str()].concat());
-        diff = diff::unified(shown, &before, &after, is_coloured);
+        let here = std::env::current_dir().unwrap_or_default();
+        let relative =
+            Path::new(shown).strip_prefix(here).map_or(shown.into(), Path::to_string_lossy);
+        diff = diff::unified(&relative, &before, &after, is_coloured);
         writes.then(|| disk::replace(path, &before, &after)).transpose().map_err(fail)?;
     }
     let inferred = places.values().filter(|place| place.finding.is_none()).count();
@@ -136,6 +149,13 @@ fn finish(work: Work, writes: bool, is_coloured: bool) -> Result<Report, Failure
         summary,
         ..Report::default()
     })
+}
+
+impl Found {
+    fn addition(&self) -> Option<String> {
+        let Outcome::Annotated(ty) = &self.outcome else { return None };
+        Some(format!("{}  {}: {ty}\n", self.location, subject(&self.hint)))
+    }
 }
 
 impl Report {
