@@ -50,6 +50,10 @@ impl Hole {
             || follows_whole_number(head);
         let typed = match node.kind() {
             Kind::String => node.range().start + 1..cursor,
+            // The name of a JSX attribute or tag may have dashes.
+            Kind::Key | Kind::Identifier if head.ends_with('-') && !is_number => {
+                node.range().start.min(start)..cursor
+            }
             Kind::Identifier | Kind::Property | Kind::Key | Kind::TypeName if !is_number => {
                 start..cursor
             }

@@ -6,6 +6,7 @@
 pub mod calls;
 pub mod condgen;
 pub mod counts;
+mod forced;
 mod hole;
 pub mod line;
 mod local;
@@ -17,6 +18,7 @@ pub mod table;
 pub mod text;
 pub mod view;
 
+pub use forced::Forced;
 pub use hole::Hole;
 pub use local::{FileCounts, LocalCounts};
 pub use model::{CompletionModel, Contexts, MODEL_NAME};

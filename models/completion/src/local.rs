@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::Bound};
 
 use phog_semantic::{Meaning, Module, resolve};
-use phog_syntax::Symbol;
+use phog_syntax::{Kind, Symbol};
 
 use crate::{
     Contexts,
@@ -30,6 +30,7 @@ impl FileCounts {
             let Some(slot) = Slot::of(node) else { continue };
             let label = node.value();
             let is_free = match slot {
+                _ if node.parent_if(Kind::ExportSpecifier).is_some() => false,
                 Slot::Name | Slot::Tag => resolve(node, label, Meaning::Value).is_none(),
                 Slot::Type => resolve(node, label, Meaning::Type).is_none(),
                 _ => false,

@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use phog_completion::{
+    Forced,
     rank::{self, ItemKind, Match, Query},
     view::Slot,
 };
 use phog_semantic::{Code, Meaning, Revealed, Rules, Type, World, resolve};
-use phog_syntax::{Kind, ParseError};
+use phog_syntax::{Kind, ParseError, Symbol};
 use phog_types::{Tier, place::Place};
 use serde::Serialize;
 
@@ -38,6 +39,17 @@ pub struct Item {
 impl Snapshot<'_> {
     /// `None` where nothing is completed, as in a comment.
     pub fn completions(&self, cursor: u32) -> Result<Option<Completions>, ParseError> {
+        if let Some(forced) = self.forced(cursor)? {
+            let probability = 1.0 / forced.words.len() as f32;
+            let item = |word: &String| Item {
+                label: Symbol::new(word).as_str(),
+                kind: forced.kind,
+                probability,
+                is_exact: true,
+            };
+            let items = forced.words.iter().map(item).collect();
+            return Ok(Some(Completions { typed: forced.start..cursor, is_member: false, items }));
+        }
         let Some((hole, module)) = self.file.hole(self.text, cursor)? else { return Ok(None) };
         let index = self.host.read();
         let (world, node) = (index.world(&module), module.node(hole.node));
@@ -63,6 +75,12 @@ impl Snapshot<'_> {
             is_exact: candidate.matching == Match::Exact,
         });
         Ok(Some(Completions { typed: hole.typed, is_member, items: items.collect() }))
+    }
+
+    fn forced(&self, cursor: u32) -> Result<Option<Forced>, ParseError> {
+        let before = &self.text.as_str()[..cursor as usize];
+        let Some(forced) = Forced::after(before, self.file.dialect()) else { return Ok(None) };
+        Ok(forced.is_in_code(self.file.module(self.text)?.tree()).then_some(forced))
     }
 
     /// The robust hint of a variable about whose type the rules know nothing.

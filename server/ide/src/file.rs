@@ -37,6 +37,10 @@ impl OpenFile {
         &self.path
     }
 
+    pub(crate) fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
     pub fn module(&self, text: &Arc<Text>) -> Result<Arc<Module>, ParseError> {
         let mut syntax = lock(&self.syntax);
         if let Some((_, module)) =

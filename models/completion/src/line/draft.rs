@@ -123,11 +123,10 @@ impl<'t> Draft<'t> {
 
         match self.progress.back(1) {
             Token::STRING => {
-                let quote = if text.contains(self.style.quote()) {
+                let quote = self.style.quote(&self.line_so_far());
+                if text.contains(quote) {
                     return false;
-                } else {
-                    self.style.quote()
-                };
+                }
                 self.written.extend([quote].into_iter().chain(text.chars()).chain([quote]));
             }
             Token::NUMBER => self.written.push_str(text),
@@ -168,6 +167,7 @@ impl<'t> Draft<'t> {
         let is_finished =
             self.written.ends_with(|char| is_word_char(char) || ")]};'\"".contains(char))
                 && !self.progress.is_in_literal()
+                && !self.ends_with_parameters()
                 && !UNFINISHED.contains(&Symbol(last.0).as_str());
         let adds_something = self.written.len() > self.end - self.start;
         (is_finished
@@ -181,16 +181,43 @@ impl<'t> Draft<'t> {
             })
     }
 
+    fn line_so_far(&self) -> String {
+        [self.source[..self.start].rsplit(['\n', '\r']).next().unwrap_or_default(), &self.written]
+            .concat()
+    }
+
+    /// Whether it ends like `f((a, b)` or `= ()`, which only an arrow makes whole.
+    fn ends_with_parameters(&self) -> bool {
+        let is_any =
+            |token: &Token, marks: &str| marks.chars().any(|mark| *token == Token::mark(mark));
+        let mut earlier = self.progress.tokens.iter().rev().skip_while(|token| is_any(token, "}"));
+        let is_closed = earlier.next().is_some_and(|last| is_any(last, ")"));
+        let mut outside = earlier.skip_while(|token| token.is_value() || is_any(token, ","));
+        is_closed
+            && outside.next().is_some_and(|opener| is_any(opener, "("))
+            && outside
+                .next()
+                .is_some_and(|before| *before == Token::value("async") || is_any(before, "(,=:{["))
+    }
+
+    /// Whether the brace that is open on this line has a space after it.
+    fn is_padded(&self) -> Option<bool> {
+        let (line, mut depth) = (self.line_so_far(), 0);
+        let opener = line.rfind(|char| {
+            depth += i32::from(char == '}') - i32::from(char == '{');
+            depth < 0
+        })?;
+        Some(line[opener + 1..].starts_with(' '))
+    }
+
     fn space_before(&self, token: Token) -> &'static str {
         let is_placed = self.written.is_empty()
             && (self.start < self.cursor
                 || self.progress.back(1) == Token::NEWLINE
                 || self.source[..self.start].ends_with(char::is_whitespace));
-        if !is_placed && self.style.has_space([self.progress.back(2), self.progress.back(1), token])
-        {
-            " "
-        } else {
-            ""
-        }
+        let as_opened = (token == Token::mark('}')).then(|| self.is_padded()).flatten();
+        let as_usual =
+            || self.style.has_space([self.progress.back(2), self.progress.back(1), token]);
+        if !is_placed && as_opened.unwrap_or_else(as_usual) { " " } else { "" }
     }
 }

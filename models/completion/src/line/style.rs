@@ -19,8 +19,8 @@ const SAMPLE: usize = 20_000;
 pub struct Style {
     /// Each token of the file by its role in spacing, and whether a space stands before it.
     spacing: Vec<(Token, bool)>,
-    /// Single quotes less double ones.
-    single_quotes: isize,
+    /// Single quotes less double ones: in code, and right after a `=`, as in a JSX attribute.
+    single_quotes: [isize; 2],
 }
 
 impl Style {
@@ -28,12 +28,17 @@ impl Style {
     pub fn note(&mut self, token: Token, text: &str, start: usize) {
         self.spacing.push((role(token), text[..start].ends_with(' ')));
         if token == Token::STRING {
-            self.single_quotes += if text[start..].starts_with('\'') { 1 } else { -1 };
+            self.single_quotes[usize::from(text[..start].ends_with('='))] +=
+                if text[start..].starts_with('\'') { 1 } else { -1 };
         }
     }
 
-    pub fn quote(&self) -> char {
-        if self.single_quotes > 0 { '\'' } else { '"' }
+    /// For a string that follows `before`.
+    pub fn quote(&self, before: &str) -> char {
+        let [in_code, in_attributes] = self.single_quotes;
+        let balance =
+            if before.ends_with('=') && in_attributes != 0 { in_attributes } else { in_code };
+        if balance > 0 { '\'' } else { '"' }
     }
 
     /// Whether a space goes before the last of three tokens: as where the file has them, or else as most people write.

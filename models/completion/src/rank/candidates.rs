@@ -1,18 +1,37 @@
 //! Which labels are offered at all.
 
-use phog_semantic::{MemberKind, library};
+use phog_semantic::{MemberKind, is_specifier, library};
 use phog_syntax::{Kind, PLACEHOLDER, Role, Symbol, is_word_char};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Candidate, Facts, ItemKind, Match, Query, counted::Counted, keywords, meaning::Meanings,
+    Candidate, Facts, ItemKind, Match, Query, company::Company, counted::Counted, keywords,
+    meaning::Meanings,
 };
-use crate::{CompletionModel, Contexts, view::Slot};
+use crate::{CompletionModel, Contexts, counts::Bucket, view::Slot};
 
 /// How many labels are taken on the word of the counts alone, and of classes that the receiver may be of.
 const FROM_COUNTS: usize = 70;
 const FROM_GUESSES: usize = 80;
 const LEAST_SHARE: f32 = 0.002;
+/// TypeScript's own, which have no members and so no place in the library table.
+const UTILITY_TYPES: [&str; 15] = [
+    "Awaited",
+    "Exclude",
+    "Extract",
+    "InstanceType",
+    "Iterable",
+    "NonNullable",
+    "Omit",
+    "Parameters",
+    "Partial",
+    "Pick",
+    "Readonly",
+    "ReadonlyArray",
+    "Record",
+    "Required",
+    "ReturnType",
+];
 
 struct Gathered<'q> {
     typed: &'q str,
@@ -27,17 +46,27 @@ pub(super) fn gather(
     slot: Slot,
     meanings: &Meanings,
     counted: &Counted,
+    company: &Company,
 ) -> Vec<Candidate> {
     let mut gathered =
         Gathered { typed: query.typed, slot, seen: FxHashSet::default(), list: Vec::new() };
     let is_member_slot = slot == Slot::Member;
+    let holder = query.hole.ancestors().nth(1).map(|holder| holder.kind());
+    let is_listed = matches!(holder, Some(Kind::NamedImports | Kind::ExportClause));
+    // A key stands once, but for a getter and a setter, or overloads.
+    if slot == Slot::Key && !matches!(holder, Some(Kind::ClassBody | Kind::ObjectType)) {
+        gathered.seen.extend(meanings.used.iter().map(|key| key.value()));
+    }
+    gathered.seen.extend((is_listed && query.typed.is_empty()).then(|| Symbol::new("default")));
+    let is_closed =
+        meanings.members.is_whole && (is_listed || matches!(slot, Slot::Member | Slot::Text));
     for member in &meanings.members.list {
-        gathered.add(
-            member.name,
-            member.name.as_str(),
-            member.kind.into(),
-            is_member_slot && meanings.members.is_whole,
-        );
+        let kind = if slot == Slot::Text { ItemKind::Text } else { member.kind.into() };
+        gathered.add(member.name, member.name.as_str(), kind, is_closed);
+    }
+    let is_path = slot == Slot::Text && is_specifier(query.hole);
+    if is_listed && is_closed || is_path && query.typed.starts_with('.') {
+        return gathered.list;
     }
     // What the user has already used on this receiver is no invention, whatever the rules know.
     for &name in meanings.used.iter().filter(|_| is_member_slot) {
@@ -66,7 +95,13 @@ pub(super) fn gather(
         );
     }
     for keyword in keywords::at(query.hole, slot) {
-        gathered.add(Symbol::new(keyword), keyword, ItemKind::Keyword, false);
+        // The ranker learns nothing of modifiers, which are no nodes.
+        gathered.add(
+            Symbol::new(keyword),
+            keyword,
+            ItemKind::Keyword,
+            slot == Slot::Key && query.typed.len() > 1,
+        );
     }
     let most = gathered.list.len() + FROM_GUESSES;
     for member in &meanings.guessed {
@@ -80,19 +115,25 @@ pub(super) fn gather(
     let [shipped, workspace, _] = counted.layers;
     let key =
         if needs_scope { Contexts::of_free_names(slot) } else { Contexts::of_slot(slot) }.keys[0];
-    let buckets = [
-        workspace.bucket(key),
-        shipped.bucket(key).filter(|_| !matches!(slot, Slot::Name | Slot::Type)),
-    ];
-    let share = |label| {
-        buckets.iter().flatten().map(|bucket| bucket.weight(label) * bucket.scale).sum::<f32>()
-    };
     let is_global = |text: &str| match slot {
-        Slot::Type => library::owner_named(text).is_some(),
-        _ => library::entries(library::GLOBALS, text).next().is_some(),
+        Slot::Type => library::owner_named(text).is_some() || UTILITY_TYPES.contains(&text),
+        _ => library::entries(library::GLOBALS, text).next().is_some() || text == "arguments",
+    };
+    let [own, common] = [workspace.bucket(key), shipped.bucket(key)];
+    // Of the names that other projects leave undeclared, only the built-in ones exist here.
+    let share = |label, text: &str| {
+        let of = |bucket: Option<&Bucket>| {
+            bucket.map_or(0.0, |bucket| bucket.weight(label) * bucket.scale)
+        };
+        let shipped = of(common.as_ref());
+        let exists = shipped > 0.0 && (!matches!(slot, Slot::Name | Slot::Type) || is_global(text));
+        of(own.as_ref()) + if exists { shipped } else { 0.0 }
     };
 
     let mut scores = counted.likely(LEAST_SHARE);
+    for (label, share) in company.likely(5.0 * LEAST_SHARE) {
+        *scores.entry(label).or_default() += share;
+    }
     let keys = workspace
         .bucket(Contexts::of_slot(Slot::Key).keys[0])
         .filter(|_| is_member_slot && !meanings.members.is_whole);
@@ -100,13 +141,18 @@ pub(super) fn gather(
         let globals = library::members(library::GLOBALS, &initial)
             .filter(|_| matches!(slot, Slot::Name | Slot::Type) && query.typed.len() > 1);
         let globals = globals
-            .filter(|entry| entry.name.starts_with(query.typed))
-            .map(|entry| (Symbol::new(entry.name), 1e-9));
+            .map(|entry| entry.name)
+            .chain(UTILITY_TYPES.into_iter().filter(|_| slot == Slot::Type))
+            .filter(|name| name.starts_with(query.typed))
+            .map(|name| (Symbol::new(name), 1e-9));
         let known =
             query.workspace.starting_with(&initial).chain(model.names.starting_with(&initial));
         let known = known.filter(|(_, text)| Match::of(query.typed, text).is_some());
-        let known = known.map(|(label, _)| {
-            (label, share(label) + keys.map_or(0.0, |keys| 0.5 * keys.weight(label) * keys.scale))
+        let known = known.map(|(label, text)| {
+            (
+                label,
+                share(label, text) + keys.map_or(0.0, |keys| 0.5 * keys.weight(label) * keys.scale),
+            )
         });
         for (label, score) in known.chain(globals).filter(|&(_, score)| score > 0.0) {
             *scores.entry(label).or_default() += score;
@@ -122,6 +168,8 @@ pub(super) fn gather(
         })
         // A private name that the class has not declared is a syntax error.
         .filter(|(_, text, _)| slot == Slot::Text || !text.starts_with('#'))
+        // Another file's relative path means something else here.
+        .filter(|(_, text, _)| !(is_path && text.starts_with('.')))
         .take(4 * FROM_COUNTS)
         .collect();
     matching.sort_by_key(|&(.., matching)| matching != Match::Exact);
@@ -131,7 +179,7 @@ pub(super) fn gather(
         if gathered.list.len() == most {
             break;
         } else if !needs_scope
-            || share(label) > 0.0
+            || share(label, text) > 0.0
             || meanings.is_free_here(label)
             || is_global(text)
         {
@@ -185,7 +233,8 @@ fn guess_kind(query: &Query, slot: Slot, label: Symbol, text: &str) -> ItemKind 
         Slot::Text => ItemKind::Text,
         Slot::Key => ItemKind::Property,
         Slot::Type => ItemKind::Interface,
-        Slot::Tag => ItemKind::Class,
+        Slot::Tag if text.starts_with(char::is_uppercase) => ItemKind::Class,
+        Slot::Tag => ItemKind::Property,
         Slot::Name if global() == Some(MemberKind::Class) => ItemKind::Class,
         Slot::Name if global() == Some(MemberKind::Method) => ItemKind::Function,
         Slot::Name => ItemKind::Variable,

@@ -45,8 +45,14 @@ const EXPRESSIONS: &[(&str, &[Kind])] = &[
     ("function", &[Kind::Function]),
     ("async", &[Kind::Arrow]),
     ("typeof", &[Kind::Unary]),
+    ("class", &[Kind::Class]),
+    ("import", &[Kind::DynamicImport]),
     ("delete", &[]),
+    ("void", &[]),
 ];
+/// No kind of node tells of these.
+const RARE_STATEMENTS: &[&str] = &["debugger"];
+const RARE_TYPE_STATEMENTS: &[&str] = &["abstract", "declare", "namespace"];
 const TYPES: &[&str] = &[
     "string",
     "number",
@@ -92,6 +98,11 @@ pub(super) fn at(hole: Code, slot: Slot) -> Vec<&'static str> {
                 Some(statement) if statement.kind() == Kind::ExpressionStatement => {
                     keywords.extend(
                         names(STATEMENTS).chain(names(TYPE_STATEMENTS).filter(|_| is_typed)),
+                    );
+                    keywords.extend(
+                        RARE_STATEMENTS
+                            .iter()
+                            .chain(RARE_TYPE_STATEMENTS.iter().filter(|_| is_typed)),
                     );
                     keywords.extend(continuations(statement));
                 }
@@ -179,7 +190,10 @@ pub(super) fn describe(
                 chance(if is_in_head { &as_expression } else { &as_statement }, &statement_kinds)
                     .unwrap_or(0.0);
             // The model has no node for a keyword that goes on with a statement; where one is offered it is plausible.
+            let is_rare =
+                [RARE_STATEMENTS, RARE_TYPE_STATEMENTS].concat().contains(&candidate.text);
             let is_continuation = statement_kinds.is_empty()
+                && !is_rare
                 && !EXPRESSIONS.iter().any(|(keyword, _)| *keyword == candidate.text);
             if is_continuation { 0.1 } else { as_start + of_expression(kinds_in(EXPRESSIONS)) }
         } else {

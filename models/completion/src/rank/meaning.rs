@@ -1,8 +1,8 @@
 //! What the rules say about a hole: the names in scope, the members that may stand there, and what is expected.
 
 use phog_semantic::{
-    Code, Meaning, Member, MemberKind, Members, Rules, Type, argument_of, assigned_value,
-    declaration_of, parameters, references, resolve, this_owner, used_members, uses_of,
+    Code, Meaning, Member, MemberKind, Members, Rules, Type, assigned_value, declaration_of,
+    parameters, references, resolve, used_members, uses_of,
 };
 use phog_syntax::{Flags, Kind, Role, Symbol};
 use rustc_hash::FxHashMap;
@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use super::{
     Candidate, Fact, Facts, ItemKind, Match, Query,
     facts::{amount, nearness},
+    known::{self, counterpart, is_reachable, receiving_parameter},
+    scope::{Visible, is_import, meaning_of, visible},
 };
 use crate::view::{Slot, View};
 
@@ -24,26 +26,18 @@ pub(super) struct Meanings<'q> {
     pub expression: Code<'q>,
     pub receiver: Option<Code<'q>>,
     owner: Type<'q>,
-    /// Those of the receiver; or, for a key, of the type that the object is to have.
+    /// Those of the receiver; or the keys, strings or tags that the rules know here.
     pub members: Members<'q>,
     /// The names of the members that the file uses on the same receiver; or, for a key, the keys beside it.
     pub used: Vec<Code<'q>>,
     /// The members of classes that an unknown receiver may be of: first by the members used, then by its name.
     pub guessed: Vec<Member<'q>>,
     fitting: usize,
-    /// The innermost declaration of each name that fits what is typed.
     pub scope: Vec<Visible<'q>>,
     pub takes_names: bool,
     expected: Option<Type<'q>>,
     /// The name of the parameter, key or variable that the expression is for.
     pub expected_name: Symbol,
-}
-
-pub(super) struct Visible<'q> {
-    pub binding: Code<'q>,
-    pub kind: ItemKind,
-    /// How many scopes with declarations lie between.
-    distance: usize,
 }
 
 impl<'q> Meanings<'q> {
@@ -58,21 +52,28 @@ impl<'q> Meanings<'q> {
             .or_else(|| Some(rules.type_of(counterpart(placed)?)))
             .filter(Type::is_known);
 
-        let (owner, mut used) = match receiver {
-            Some(receiver) => (
-                query.receiver.clone().unwrap_or_else(|| rules.type_of(receiver)),
-                used_members(&uses_of(receiver)),
-            ),
-            None if slot == Slot::Key => {
-                (keyed_type(rules, hole).unwrap_or(Type::Unknown), sibling_keys(hole))
+        let re_exported = known::re_exported(rules, hole);
+        let of_type =
+            |rules: &mut Rules<'q>, owner: Type<'q>| (owner.clone(), rules.members(&owner));
+        let (owner, mut members) = match (slot, &re_exported) {
+            (_, Some(module)) => of_type(rules, module.clone()),
+            (Slot::Member, _) => {
+                // A cast is part of the receiver's type.
+                let written = || Some(rules.type_of(hole.previous_sibling()?));
+                let owner = query.receiver.clone().or_else(written).unwrap_or(Type::Unknown);
+                of_type(rules, owner)
             }
-            None => (Type::Unknown, Vec::new()),
+            (Slot::Key, _) => known::keys(rules, hole),
+            (Slot::Text, _) => (Type::Unknown, known::strings(rules, hole, query.typed)),
+            (Slot::Tag, _) => (Type::Unknown, known::tags(rules)),
+            _ => of_type(rules, Type::Unknown),
+        };
+        let mut used = match receiver {
+            Some(receiver) => used_members(&uses_of(receiver)),
+            None if slot == Slot::Key => known::sibling_keys(hole),
+            None => Vec::new(),
         };
         used.retain(|&name| name != hole);
-        let mut members = rules.members(&owner);
-        if slot == Slot::Key {
-            members.list.extend(unpacked_keys(rules, hole).unwrap_or_default());
-        }
         members.list.retain(|member| member.definition != Some(hole) && is_reachable(member, hole));
 
         let (mut guessed, mut fitting) = (Vec::new(), 0);
@@ -105,10 +106,10 @@ impl<'q> Meanings<'q> {
 
         let takes_names = slot != Slot::Key
             || hole.ancestors().nth(1).is_some_and(|object| object.kind() == Kind::Object);
-        let scope = if matches!(slot, Slot::Member | Slot::Text) {
+        let scope = if matches!(slot, Slot::Member | Slot::Text) || re_exported.is_some() {
             Vec::new()
         } else {
-            visible(hole, slot, query.typed)
+            visible(rules, hole, slot, query.typed)
         };
         let expected_name = expected_name(rules, placed).unwrap_or_default();
         Meanings {
@@ -132,7 +133,9 @@ impl<'q> Meanings<'q> {
     pub fn is_free_here(&self, name: Symbol) -> bool {
         let meaning = meaning_of(self.slot);
         self.hole.owner().occurrences(name).take(8).any(|other| {
-            other.kind() == self.hole.kind() && resolve(other, name, meaning).is_none()
+            other.kind() == self.hole.kind()
+                && other.parent_if(Kind::ExportSpecifier).is_none()
+                && resolve(other, name, meaning).is_none()
         })
     }
 
@@ -248,10 +251,7 @@ impl<'q> Meanings<'q> {
         facts[Fact::ScopeDistance] = amount(visible.distance);
         facts.set(Fact::IsParameter, declaration.kind() == Kind::Parameter);
         facts.set(Fact::IsVariable, visible.kind == ItemKind::Variable);
-        facts.set(
-            Fact::IsImport,
-            declaration.ancestors().take(3).any(|outer| outer.kind() == Kind::Import),
-        );
+        facts.set(Fact::IsImport, is_import(declaration));
         facts.set(Fact::IsCallable, matches!(visible.kind, ItemKind::Function | ItemKind::Class));
         facts.set(Fact::IsTopLevel, !phog_semantic::is_local(binding));
         facts.set(Fact::IsDeclaredLater, binding.id() > hole.id());
@@ -294,124 +294,6 @@ fn describe_function(value: Code, hole: Code, facts: &mut Facts) {
     facts[Fact::ParameterCount] = amount(count);
     facts[Fact::TakesNamesInScope] =
         parameters(value).filter(in_scope).count() as f32 / count.max(1) as f32;
-}
-
-fn meaning_of(slot: Slot) -> Meaning {
-    if slot == Slot::Type { Meaning::Type } else { Meaning::Value }
-}
-
-fn visible<'q>(hole: Code<'q>, slot: Slot, typed: &str) -> Vec<Visible<'q>> {
-    let is_exported = hole.parent_if(Kind::ExportSpecifier).is_some();
-    let mut declarations: Vec<_> = hole
-        .owner()
-        .declarations_around(hole.id())
-        .filter(|declaration| is_exported || declaration.has(meaning_of(slot)))
-        .collect();
-    declarations.sort_by_key(|declaration| declaration.scope.len());
-    let mut seen = rustc_hash::FxHashSet::default();
-    let scopes = declarations.chunk_by(|one, other| one.scope == other.scope).enumerate();
-    let all = scopes.flat_map(|(distance, scope)| {
-        scope.iter().map(move |declaration| (distance, hole.to(declaration.binding)))
-    });
-    let fitting = all.filter(|(_, binding)| {
-        Match::of(typed, binding.value().as_str()).is_some() && seen.insert(binding.value())
-    });
-    fitting
-        .map(|(distance, binding)| Visible { binding, kind: kind_of(binding), distance })
-        .collect()
-}
-
-fn kind_of(binding: Code) -> ItemKind {
-    let declaration = declaration_of(binding);
-    let value = assigned_value(binding)
-        .filter(|_| declaration.kind() != Kind::Parameter)
-        .map(|value| value.unwrapped().kind());
-    match declaration.kind() {
-        _ if value.is_some_and(Kind::is_function) => ItemKind::Function,
-        _ if value.is_some_and(Kind::is_class) => ItemKind::Class,
-        Kind::Signature => ItemKind::Function,
-        Kind::Interface | Kind::TypeAlias | Kind::TypeParameter => ItemKind::Interface,
-        Kind::Enum => ItemKind::Enum,
-        Kind::Namespace | Kind::NamespaceImport => ItemKind::Module,
-        Kind::ImportClause | Kind::ImportSpecifier | Kind::ImportRequire => ItemKind::Constant,
-        _ if declaration.parent_if(Kind::Const).is_some() => ItemKind::Constant,
-        _ => ItemKind::Variable,
-    }
-}
-
-/// A `#private` member can only be named inside its class.
-fn is_reachable(member: &Member, hole: Code) -> bool {
-    let class = || member.definition?.ancestors().find(|outer| outer.kind().is_class());
-    !member.name.as_str().starts_with('#')
-        || class().is_some_and(|class| hole.ancestors().any(|outer| outer == class))
-}
-
-/// The type whose members the keys around a hole are.
-fn keyed_type<'q>(rules: &mut Rules<'q>, key: Code<'q>) -> Option<Type<'q>> {
-    let holder = key.ancestors().nth(1)?;
-    match holder.kind() {
-        Kind::Object => rules.expected_type(holder),
-        Kind::ObjectPattern => rules.unpacked_type(holder),
-        Kind::NamedImports => Some(rules.imported(holder.ancestors().nth(1)?.child(Role::Source)?)),
-        Kind::ClassBody => rules.base_of(this_owner(key)?.0).map(|base| rules.instance_of(&base)),
-        Kind::JsxTag => {
-            let parameter = receiving_parameter(rules, holder)?;
-            rules.declared_type(parameter)
-        }
-        _ => None,
-    }
-}
-
-/// The keys that the function which gets this object, or these attributes, takes from it.
-fn unpacked_keys<'q>(rules: &mut Rules<'q>, key: Code<'q>) -> Option<Vec<Member<'q>>> {
-    let target = receiving_parameter(rules, key.ancestors().nth(1)?)?.child(Role::Name)?;
-    let names = match target.kind() {
-        Kind::Binding => used_members(&references(target)),
-        _ => target.children().filter_map(|pair| pair.child_of_kind(Kind::Key)).collect(),
-    };
-    Some(
-        names
-            .into_iter()
-            .map(|name| Member {
-                name: name.value(),
-                kind: MemberKind::Property,
-                definition: Some(name),
-                distance: 0,
-            })
-            .collect(),
-    )
-}
-
-/// The parameter that an argument, or a JSX tag's attributes, go to.
-fn receiving_parameter<'q>(rules: &mut Rules<'q>, value: Code<'q>) -> Option<Code<'q>> {
-    let (call, index) = if value.kind() == Kind::JsxTag { (value, 0) } else { argument_of(value)? };
-    let callee = rules.type_of(call.first_child()?);
-    parameters(rules.function_of(&callee)?).nth(index)
-}
-
-fn sibling_keys(key: Code<'_>) -> Vec<Code<'_>> {
-    key.ancestors()
-        .nth(1)
-        .into_iter()
-        .flat_map(Code::children)
-        .filter_map(|entry| entry.child_of_kind(Kind::Key))
-        .collect()
-}
-
-/// What an expression is assigned to or compared with.
-fn counterpart(expression: Code<'_>) -> Option<Code<'_>> {
-    let parent = expression.parent()?;
-    match parent.kind() {
-        Kind::Case if expression.role() == Role::Value => {
-            Some(parent.ancestors().nth(1)?.first_child()?.unwrapped())
-        }
-        Kind::Assign | Kind::Binary
-            if expression.role() == Role::Right && parent.value().as_str() != "&&" =>
-        {
-            parent.first_child()
-        }
-        _ => None,
-    }
 }
 
 fn expected_name<'q>(rules: &mut Rules<'q>, expression: Code<'q>) -> Option<Symbol> {

@@ -1,19 +1,23 @@
 //! Finds the candidates for a hole, gathers the facts about each, and orders them.
 
 mod candidates;
+mod company;
 mod counted;
 mod facts;
 mod keywords;
+mod known;
 mod matching;
 mod meaning;
 mod nearby;
 mod ranker;
+mod scope;
 
 use phog_semantic::{Code, Revealed, Rules, Type, World};
 use phog_syntax::Symbol;
 
 pub(crate) use self::facts::{amount, fact_list, log_scale, nearness};
 use self::{
+    company::Company,
     counted::{Counted, Layers},
     meaning::Meanings,
 };
@@ -45,7 +49,7 @@ pub struct Candidate {
     pub text: &'static str,
     pub kind: ItemKind,
     pub matching: Match,
-    /// Whether the rules vouch for it as a member of a receiver that they know in full.
+    /// Whether the rules vouch for it, as for a member of a receiver that they know in full.
     pub is_certain: bool,
     /// Its share beside the candidates that match equally well, and the words that are not offered.
     pub probability: f32,
@@ -82,7 +86,9 @@ pub fn candidates(model: &CompletionModel, query: &Query) -> Vec<Candidate> {
     let meanings = Meanings::new(&mut rules, query, slot);
     let layers = Layers::new(model, query, slot);
     let counted = Counted::new(&layers);
-    let mut candidates = candidates::gather(model, query, slot, &meanings, &counted);
+    let company = Company::new(query);
+    let mut candidates = candidates::gather(model, query, slot, &meanings, &counted, &company);
+    company.describe(&mut candidates);
     counted.describe(&mut candidates);
     meanings
         .receiver
@@ -110,10 +116,13 @@ pub fn order(ranker: &Ranker, typed: &str, candidates: &mut [Candidate]) {
         .iter_mut()
         .zip(&scores)
         .for_each(|(candidate, &score)| candidate.probability = score);
-    // A keyword that is already typed in full stays on top, so that Enter after `return` starts a new line.
+    // A word that is already typed in full stays on top, so that Enter after `return` starts a new line.
     let group = |candidate: &Candidate| {
+        let is_known = candidate.kind == ItemKind::Keyword
+            || candidate.is_member()
+            || candidate.facts[Fact::InScope] > 0.0;
         (
-            !(candidate.kind == ItemKind::Keyword && candidate.text == typed),
+            !(is_known && candidate.text == typed && typed.len() > 1),
             !candidate.is_certain,
             candidate.matching,
         )

@@ -210,3 +210,127 @@ fn an_explanation_has_the_branch_and_the_code_that_was_read() {
     assert_eq!(explanation.branch[0], "WRITE_TYPE is \"Property\"");
     assert!(explanation.looked_at.iter().any(|sight| sight.text.contains("rows")));
 }
+
+#[test]
+fn casts_tuples_and_entries_give_their_members() {
+    let typed = |code: &str| format!("//- a.ts\ninterface Pot {{ brew: 1 }}\n{code}");
+    leads(&typed("(thing as Pot).$0"), &["brew"]);
+    leads(&typed("function f(pair: [number, Pot]) { const [n, last] = pair; last.$0 }"), &["brew"]);
+    leads(
+        &typed("function f(pots: Map<string, Pot>) { for (const [key, pot] of pots) pot.$0 }"),
+        &["brew"],
+    );
+}
+
+#[test]
+fn the_names_of_tags_and_events_decide_the_members() {
+    offers("document.createElement('input').$0", &["placeholder", "classList"], &[]);
+    offers("document.querySelector('#a').$0", &["insertAdjacentHTML"], &[]);
+    offers("document.querySelectorAll('a').forEach(link => link.$0)", &["hreflang"], &[]);
+    offers("box.addEventListener('keydown', (event) => event.$0)", &["altKey", "isComposing"], &[]);
+    offers("box.addEventListener('pointerc$0')", &["pointercancel"], &[]);
+}
+
+#[test]
+fn private_and_protected_members_stay_inside() {
+    let class = "//- a.ts\nclass A { private zinc = 1; protected zeal = 2; constructor(private zone: 1) {} go() {} }\n";
+    offers(&format!("{class}new A().$0"), &["go"], &["zinc", "zeal", "zone"]);
+    offers(
+        &format!("{class}class B extends A {{ f() {{ this.$0 }} }}"),
+        &["go", "zeal"],
+        &["zinc"],
+    );
+}
+
+#[test]
+fn what_cannot_stand_there_is_not_offered() {
+    offers("//- a.js\nexport { default as x } from './y';\n//- main.js\ng(d$0)", &[], &["default"]);
+    offers("const total = to$0", &[], &["total"]);
+    offers("const total = () => to$0", &["total"], &[]);
+    let library = "//- lib.js\nexport const brew = 1, pour = 2; export default 3;\n//- main.js\n";
+    assert_eq!(
+        Fixture::new(&format!("{library}import {{ brew, $0 }} from './lib';")).labels(),
+        ["pour"]
+    );
+    leads(&format!("{library}export {{ $0 }} from './lib';"), &["brew", "pour"]);
+}
+
+#[test]
+fn a_finished_name_stays_first() {
+    leads("const item = 1, items = 2; f(items); f(items); f(item$0)", &["item"]);
+}
+
+#[test]
+fn a_path_completes_to_files_that_exist() {
+    let files = "//- lib/kiln.js\nimport './clay';\n//- lib/deep/ash.js\n\n//- main.js\n";
+    let labels = |code: &str| {
+        let mut labels = Fixture::new(&format!("{files}{code}")).labels();
+        labels.sort_unstable();
+        labels
+    };
+    assert_eq!(labels("import a from './$0';"), ["./lib/"]);
+    assert_eq!(labels("require('./lib/$0');"), ["./lib/deep/", "./lib/kiln"]);
+    assert_eq!(labels("import './b.js'; import a from './lib/k$0';"), ["./lib/kiln.js"]);
+}
+
+#[test]
+fn a_written_type_gives_its_strings() {
+    let types = "//- heat.ts\nexport type Heat = 'low' | 'white';\n//- a.ts\nimport { Heat } from './heat';\n";
+    leads(
+        &format!("{types}function f(kiln: {{ heat?: Heat }}) {{ if (kiln.heat === '$0') {{}} }}"),
+        &["low", "white"],
+    );
+    leads(&format!("{types}function fire(heat: Heat) {{}} fire('$0');"), &["low", "white"]);
+    leads("const box = { lid: 1 }; box['$0']", &["lid"]);
+}
+
+#[test]
+fn jsx_completes_standard_tags_dashed_attributes_and_closing_tags() {
+    offers("const a = <texta$0 />;", &["textarea"], &[]);
+    offers("const a = <input placeh$0 />;", &["placeholder"], &[]);
+    let source = "const a = <b data-testid='x' />, c = <i data-t$0 />;";
+    let fixture = Fixture::new(source);
+    let completions = fixture.snapshot().completions(fixture.cursor).unwrap().unwrap();
+    assert_eq!(
+        (completions.items[0].label, completions.typed.len()),
+        ("data-testid", "data-t".len())
+    );
+    leads("const a = <Card.Body><br /><b>x</b>y</$0", &["Card.Body"]);
+    leads("const a = <div>a</d$0>;", &["div"]);
+    assert_eq!(Fixture::new("const a = '<div></$0';").labels(), [""; 0]);
+}
+
+#[test]
+fn a_keyword_can_follow_an_operand() {
+    for (source, keyword) in [
+        ("for (const x o$0)", "of"),
+        ("if (a inst$0)", "instanceof"),
+        ("class A ex$0", "extends"),
+        ("//- a.ts\nclass A extends B i$0", "implements"),
+        ("export * fr$0", "from"),
+        ("import { a a$0 } from 'b';", "as"),
+        ("class A { st$0 }", "static"),
+        ("const A = cla$0", "class"),
+    ] {
+        leads(source, &[keyword]);
+    }
+    offers("// a word i$0", &[], &["in"]);
+    offers("const a = <p>a word i$0</p>;", &[], &["in"]);
+}
+
+#[test]
+fn everyday_globals_and_types_are_known() {
+    offers("__dir$0", &["__dirname"], &[]);
+    offers("J$0", &["JSON"], &[]);
+    offers("//- a.ts\nlet a: Retu$0", &["ReturnType"], &[]);
+}
+
+#[test]
+fn an_import_has_the_kind_of_what_it_names() {
+    let fixture = Fixture::new(
+        "//- a.js\nexport class Zk {} export function zf() {}\n//- main.js\nimport { Zk, zf } from './a'; z$0",
+    );
+    let items = fixture.snapshot().completions(fixture.cursor).unwrap().unwrap().items;
+    let kind = |label| items.iter().find(|item| item.label == label).unwrap().kind;
+    assert_eq!(["Zk", "zf"].map(kind), [ItemKind::Class, ItemKind::Function]);
+}

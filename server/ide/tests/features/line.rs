@@ -138,3 +138,20 @@ fn words_complete_in_comments_and_strings() {
     );
     assert_eq!(accepted(&source, LineOptions { text: false, ..LineOptions::ALL }), None);
 }
+
+#[test]
+fn a_parameter_list_is_no_whole_line() {
+    let source = repeated("socket.on('a', () => payload.first());", "socket.on('a', $0)");
+    let others = source.replacen("first", "second", 2).replacen("first", "third", 1);
+    let line = accepted(&others, LineOptions::ALL).unwrap_or_default();
+    assert!(!line.ends_with("())") || line.contains("=>"), "{line}");
+}
+
+#[test]
+fn a_brace_closes_as_it_opened() {
+    continues(
+        "socket.json({ error: payload });",
+        "socket.json({ e$0});",
+        "socket.json({ error: payload });",
+    );
+}
