@@ -5,9 +5,12 @@ use crate::{Rules, Type};
 impl<'w> Rules<'w> {
     /// `given` is no union. Object types are taken to fit each other, since the rules know too little of them.
     pub fn is_assignable(&mut self, given: &Type<'w>, wanted: &Type<'w>) -> bool {
+        let given = &given.parts()[0];
         wanted.parts().iter().any(|wanted| match (given, wanted) {
             (Type::Primitive(_), _) | (_, Type::Primitive(_)) => given == wanted,
-            (_, Type::Shape(_) | Type::Library("Object" | "Record", _)) => true,
+            (_, Type::Shape(_) | Type::Documented(..) | Type::Library("Object" | "Record", _)) => {
+                true
+            }
             (Type::Library("Array", _), Type::Library("Array", _)) => {
                 let (elements, wanted) = (given.argument(0), wanted.argument(0));
                 !wanted.is_known()

@@ -309,13 +309,18 @@ impl<'w> Rules<'w> {
         {
             return Some(named);
         }
-        Some(
+        let mut bindings = match callee.parts() {
+            &[Type::Function(function)] => self.call_bindings(function, call),
+            _ => Vec::new(),
+        };
+        bindings.extend_from_slice(callee.bindings());
+        Some(self.under(bindings, |rules| {
             callee
                 .parts()
                 .iter()
-                .map(|part| self.result_of(part, first).unwrap_or(Type::Unknown))
-                .collect(),
-        )
+                .map(|part| rules.result_of(part, first).unwrap_or(Type::Unknown))
+                .collect()
+        }))
     }
 
     fn result_of(
@@ -348,7 +353,7 @@ impl<'w> Rules<'w> {
                 name,
                 written.children().map(|argument| self.denoted_type(argument)).collect(),
             ),
-            (instance, _) => instance,
+            (instance, _) => self.applied(instance, new),
         })
     }
 

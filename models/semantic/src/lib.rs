@@ -9,6 +9,7 @@ mod declarations;
 pub mod dom;
 mod expressions;
 mod fine_print;
+mod generics;
 mod guesses;
 mod imports;
 pub mod library;

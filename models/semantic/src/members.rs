@@ -4,8 +4,11 @@ use phog_syntax::{Flags, Kind, Role, Symbol, symbol};
 use smallvec::SmallVec;
 
 use crate::{
-    Code, Meaning, Rules, Side, Type, assigned_value, library, owners::Owner, parameters, resolve,
-    written::Names,
+    Code, Meaning, Rules, Side, Type, assigned_value, library,
+    owners::Owner,
+    parameters, resolve,
+    ty::Bindings,
+    written::{Names, documented_members},
 };
 
 const DEFINITIONS_READ: usize = 5;
@@ -25,7 +28,7 @@ pub enum MemberKind {
 pub struct Member<'w> {
     pub name: Symbol,
     pub kind: MemberKind,
-    /// The name where it is defined, or the value of a default export; `None` for a built-in member.
+    /// The name where it is defined, or the value of a default export; `None` for a built-in member, or one of JSDoc.
     pub definition: Option<Code<'w>>,
     /// How many steps of inheritance away it is.
     pub distance: u32,
@@ -45,6 +48,9 @@ struct Search<'w> {
     met_unknown: bool,
     /// The built-in types reached, whose members may depend on their type arguments.
     libraries: Vec<(Type<'w>, u32)>,
+    /// The types of what was found in JSDoc, each with where its names are looked up.
+    documented: Vec<(&'w str, Code<'w>)>,
+    bindings: Bindings<'w>,
 }
 
 impl<'w> Rules<'w> {
@@ -90,7 +96,15 @@ impl<'w> Rules<'w> {
             Type::Instance(class) if name == symbol!("constructor") => return self.type_of(class),
             _ => {}
         }
-        let Search { found, libraries, .. } = self.search(ty, Some(name));
+        let mut search = self.search(ty, Some(name));
+        self.under(std::mem::take(&mut search.bindings), |rules| rules.found_type(ty, name, search))
+    }
+
+    fn found_type(&mut self, ty: &Type<'w>, name: Symbol, search: Search<'w>) -> Type<'w> {
+        let Search { found, libraries, documented, .. } = search;
+        if let Some(&(text, at)) = documented.first() {
+            return self.read_type(text, &Names::Scope(at));
+        }
         let definitions =
             || found.iter().filter_map(|member| member.definition).take(DEFINITIONS_READ);
         if let Some(written) =
@@ -187,14 +201,32 @@ impl<'w> Rules<'w> {
             seen: Vec::new(),
             met_unknown: false,
             libraries: Vec::new(),
+            documented: Vec::new(),
+            bindings: Bindings::new(),
         };
         self.search_type(ty, 0, &mut search);
         search
     }
 
     fn search_type(&mut self, ty: &Type<'w>, distance: u32, search: &mut Search<'w>) {
+        search.bindings.extend_from_slice(ty.bindings());
         for part in ty.parts() {
             match *part {
+                Type::Documented(text, at) => {
+                    for (name, ty) in
+                        documented_members(text).map(|(name, ty)| (Symbol::new(name), ty))
+                    {
+                        if search.wanted.is_none_or(|wanted| wanted == name) {
+                            search.found.push(Member {
+                                name,
+                                kind: MemberKind::Property,
+                                definition: None,
+                                distance,
+                            });
+                            search.documented.push((ty, at));
+                        }
+                    }
+                }
                 Type::Instance(class) => {
                     self.search_owner((class, Side::Instances), distance, search)
                 }
@@ -281,6 +313,10 @@ impl<'w> Rules<'w> {
             let is_constructor = step == 1 || matches!(ty, Type::Class(_) | Type::Function(_));
             let ty =
                 if side == Side::Instances && is_constructor { self.instance_of(&ty) } else { ty };
+            let ty = match source.parent_if(Kind::Extends).filter(|_| node.kind().is_class()) {
+                Some(clause) => self.applied(ty, clause),
+                None => ty,
+            };
             self.search_type(&ty, distance + step, search);
         }
     }

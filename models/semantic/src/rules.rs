@@ -3,7 +3,7 @@
 use phog_syntax::{hash, mix};
 use rustc_hash::FxHashMap;
 
-use crate::{CallSite, Code, Type, World};
+use crate::{CallSite, Code, Type, World, ty::Bindings};
 
 /// How many steps one question may take, the questions that it raises included.
 const FUEL: u32 = 250;
@@ -23,6 +23,7 @@ pub struct Rules<'w> {
     pub(crate) call_sites: FxHashMap<Code<'w>, std::rc::Rc<[CallSite<'w>]>>,
     /// How many parameters are being inferred from their callers, one for the sake of the other.
     pub(crate) caller_depth: u32,
+    pub(crate) bindings: Bindings<'w>,
     depth: u32,
     fuel: u32,
 }
@@ -68,6 +69,7 @@ impl<'w> Rules<'w> {
             answers: FxHashMap::with_capacity_and_hasher(USUAL_ANSWERS, Default::default()),
             call_sites: FxHashMap::default(),
             caller_depth: 0,
+            bindings: Bindings::new(),
             depth: 0,
             fuel: FUEL,
         }
@@ -90,6 +92,22 @@ impl<'w> Rules<'w> {
             ty
         });
         answered.unwrap_or(Type::Unknown)
+    }
+
+    /// Answers a question while type parameters have these values. What is remembered holds only without them.
+    pub(crate) fn under(
+        &mut self,
+        bindings: Bindings<'w>,
+        answer: impl FnOnce(&mut Self) -> Type<'w>,
+    ) -> Type<'w> {
+        if bindings.is_empty() {
+            return answer(self);
+        }
+        let outer =
+            (std::mem::replace(&mut self.bindings, bindings), std::mem::take(&mut self.answers));
+        let ty = self.step(answer).unwrap_or(Type::Unknown).with(&self.bindings);
+        (self.bindings, self.answers) = outer;
+        ty
     }
 
     /// Does one step of work, unless a limit is reached.

@@ -24,9 +24,16 @@ pub enum Type<'w> {
     Instance(Code<'w>),
     /// An object literal, interface, object type, enum, namespace or whole module.
     Shape(Code<'w>),
+    /// An object type of JSDoc: the text between its braces, and where its names are looked up.
+    Documented(&'w str, Code<'w>),
+    /// An instance, a shape or a function, with values for the type parameters that it mentions. It is no part of a union.
+    Applied(Rc<(Type<'w>, Bindings<'w>)>),
     /// A part that is `Unknown` stays, to tell that the others may not be all.
     Union(Rc<[Type<'w>]>),
 }
+
+/// Type parameters with their values. Of two for the same one, the first counts.
+pub type Bindings<'w> = Vec<(Code<'w>, Type<'w>)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Primitive {
@@ -73,6 +80,19 @@ impl<'w> Type<'w> {
         Type::Library("Array", [Type::Unknown].into_iter().chain(elements).collect())
     }
 
+    pub(crate) fn with(self, bindings: &Bindings<'w>) -> Self {
+        match self {
+            Type::Instance(_) | Type::Shape(_) | Type::Function(_) if !bindings.is_empty() => {
+                Type::Applied(Rc::new((self, bindings.clone())))
+            }
+            _ => self,
+        }
+    }
+
+    pub(crate) fn bindings(&self) -> &[(Code<'w>, Self)] {
+        if let Type::Applied(applied) = self { &applied.1 } else { &[] }
+    }
+
     pub fn join(self, other: Self) -> Self {
         match (self, other) {
             (Type::Never, other)
@@ -98,6 +118,7 @@ impl<'w> Type<'w> {
     pub fn parts(&self) -> &[Self] {
         match self {
             Type::Union(parts) => parts,
+            Type::Applied(applied) => applied.0.parts(),
             _ => std::slice::from_ref(self),
         }
     }
@@ -121,16 +142,11 @@ impl<'w> Type<'w> {
 
     /// What `await` makes of it.
     pub fn awaited(&self) -> Self {
-        self.parts()
-            .iter()
-            .map(|part| {
-                if matches!(part, Type::Library("Promise", _)) {
-                    part.argument(0)
-                } else {
-                    part.clone()
-                }
-            })
-            .collect()
+        match self {
+            Type::Union(parts) => parts.iter().map(Type::awaited).collect(),
+            Type::Library("Promise", _) => self.argument(0),
+            _ => self.clone(),
+        }
     }
 
     /// A coarse name that holds no name from the user's code.
@@ -144,13 +160,15 @@ impl<'w> Type<'w> {
             Type::Class(_) => "class",
             Type::Instance(_) => "instance",
             Type::Shape(_) => "object",
+            Type::Documented(..) => "Object",
+            Type::Applied(applied) => applied.0.category(),
             Type::Union(_) => "union",
         }
     }
 
     /// The name of the class or library type that this is an instance of.
     pub fn class_name(&self) -> Option<&'w str> {
-        match *self {
+        match *self.sole_part().filter(|_| self.parts().len() == 1)? {
             Type::Library(name, _) => Some(name),
             Type::Instance(class) => Some(function_name(class)?.value().as_str()),
             _ => None,

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use phog_syntax::{DocTag, Kind, Role, Symbol, Tag, symbol};
+use phog_syntax::{DocTag, Kind, Role, Symbol, Tag, is_word_char, symbol};
 
 use crate::{
-    Code, Meaning, Primitive, Rules, Type, declaration_of, imports::imported_name, library,
+    Code, Meaning, Module, Primitive, Rules, Type, declaration_of, imports::imported_name, library,
     resolve, rules::Question,
 };
 
@@ -135,11 +135,12 @@ impl<'w> Rules<'w> {
                     .map(|argument| self.denoted_type(argument))
                     .collect();
                 let name = node.first_child()?;
-                if name.kind() == TypeName {
+                let generic = if name.kind() == TypeName {
                     self.named_type(name.value().as_str(), arguments, node)?
                 } else {
                     self.denoted_type(name)
-                }
+                };
+                self.applied(generic, node)
             }
             QualifiedType => {
                 let namespace = self.type_of(node.first_child()?);
@@ -163,6 +164,12 @@ impl<'w> Rules<'w> {
                 .child(Role::Value)
                 .map_or(Type::NUMBER, |value| self.type_of(value)),
             TypeAlias => self.denoted_type(node.child(Role::Value)?),
+            TypeParameter
+                if let Some((_, value)) =
+                    self.bindings.iter().find(|(variable, _)| *variable == node) =>
+            {
+                value.clone()
+            }
             TypeParameter => self.denoted_type(node.children().nth(1)?.first_child()?),
             Binding => self.denoted_type(declaration_of(node)),
             Key | Identifier => self.denoted_type(node.parent()?),
@@ -268,7 +275,9 @@ impl<'w> Rules<'w> {
         }
         match text.chars().next()? {
             '(' => return Some(self.read_type(text[1..].strip_suffix(')')?, names)),
-            '{' => return Some(Type::library("Object")),
+            '{' if let Names::Scope(at) = *names => {
+                return Some(Type::Documented(text[1..].strip_suffix('}')?, at));
+            }
             '[' => return Some(Type::library("Array")),
             '"' | '\'' | '`' => return Some(Type::STRING),
             '0'..='9' | '-' => return Some(Type::NUMBER),
@@ -292,12 +301,16 @@ impl<'w> Rules<'w> {
                 .and_then(|rest| rest.split_once(')'))
             {
                 Some((specifier, export)) => {
-                    let module =
-                        self.module_named(at.owner(), specifier.trim_matches(['"', '\'']))?;
-                    self.exported_type(
-                        &module,
-                        export.strip_prefix('.').map_or(symbol!("default"), Symbol::new),
-                    )
+                    let specifier = specifier.trim_matches(['"', '\'']);
+                    let export = export.strip_prefix('.').map_or(symbol!("default"), Symbol::new);
+                    let root = self.world.imported(at.owner(), specifier).map(Module::root);
+                    if let Some((root, text)) =
+                        root.and_then(|root| Some((root, typedef(root, export)?)))
+                    {
+                        return Some(self.read_type(text, &Names::Scope(root)));
+                    }
+                    let module = self.module_named(at.owner(), specifier)?;
+                    self.exported_type(&module, export)
                 }
                 None => {
                     self.named_type(name.split('(').next()?.trim_end_matches('.'), arguments, at)
@@ -314,6 +327,18 @@ fn basic_type<'w>(name: &str) -> Option<Type<'w>> {
         "any" | "unknown" | "never" | "*" | "this" => Some(Type::Unknown),
         _ => Primitive::named(name).map(Type::Primitive),
     }
+}
+
+/// The names and types of `a: string, b?: number`. Between lines, a comment has stars.
+pub(crate) fn documented_members(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let entries =
+        split_outside_brackets(text, ',').flat_map(|part| split_outside_brackets(part, ';'));
+    entries.filter_map(|entry| {
+        let is_margin = |char: char| char == '*' || char.is_whitespace();
+        let (name, ty) = entry.trim_matches(is_margin).split_once(':')?;
+        Some((name.trim_end_matches(['?', ' ']), ty))
+            .filter(|(name, _)| name.chars().all(is_word_char))
+    })
 }
 
 /// The parameters and the result of `(a,b)=>c`.

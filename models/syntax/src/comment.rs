@@ -28,7 +28,7 @@ pub struct DocTag {
     pub name: Symbol,
     /// Whether that name is in square brackets.
     pub is_optional: bool,
-    /// The text between the braces.
+    /// The text between the braces; for a typedef with properties, the object type that they make.
     pub written: Box<str>,
 }
 
@@ -95,8 +95,35 @@ impl DocTag {
             Tag::Returns | Tag::Type => Symbol::NONE,
         };
         let is_optional = early_name.unwrap_or(after).trim_start().starts_with('[');
-        Some(DocTag { tag, name, is_optional, written: written.trim().into() })
+        let properties = (tag == Tag::Typedef).then(|| properties(after)).flatten();
+        Some(DocTag {
+            tag,
+            name,
+            is_optional,
+            written: properties.unwrap_or_else(|| written.trim().into()).into(),
+        })
     }
+}
+
+/// The `@property` tags that follow a `@typedef`, as one object type.
+fn properties(text: &str) -> Option<String> {
+    let property = |tag: &str| {
+        let rest = tag
+            .strip_prefix("property")
+            .or(tag.strip_prefix("prop"))?
+            .trim_start()
+            .strip_prefix('{')?;
+        let (ty, after) = rest.split_at(closing_brace(rest)?);
+        let name = after[1..]
+            .trim_start()
+            .trim_start_matches('[')
+            .split(|char| !is_word_char(char) && char != '.')
+            .next()?;
+        Some(format!("{name}:{ty},"))
+    };
+    let own = text.split('@').skip(1).take_while(|tag| !tag.starts_with("typedef"));
+    Some(format!("{{{}}}", own.filter_map(property).collect::<String>()))
+        .filter(|object| object != "{}")
 }
 
 /// Where the brace is that closes one just before the text.

@@ -61,6 +61,7 @@ pub fn of_type<'w>(fact: &Type<'w>) -> Option<&'w str> {
         | Type::Never
         | Type::Union(_)
         | Type::Shape(_)
+        | Type::Documented(..)
         | Type::Library("Object", _) => None,
         Type::Class(_) => Some("Function"),
         part => part.class_name().or(Some(part.category())),

@@ -79,7 +79,7 @@ impl<'w> Builder<'_, 'w> {
         let mut demands = demands.chain(self.built_in_fit.only);
         let root = &self.drafts[0];
         let name_of = |ty: &Type<'w>| {
-            label::of_type(ty).or(matches!(ty, Type::Shape(_)).then_some(label::OTHER))
+            label::of_type(ty).or(matches!(ty.parts(), [Type::Shape(_)]).then_some(label::OTHER))
         };
         let flowing = name_of(&root.fact);
         let on_the_way = self

@@ -334,3 +334,34 @@ fn an_import_has_the_kind_of_what_it_names() {
     let kind = |label| items.iter().find(|item| item.label == label).unwrap().kind;
     assert_eq!(["Zk", "zf"].map(kind), [ItemKind::Class, ItemKind::Function]);
 }
+
+#[test]
+fn type_parameters_get_their_values() {
+    let declared =
+        "//- a.ts\ninterface Pot { brew: 1 } interface Reply<T> { data: T; page: { rows: T[] } }
+        type Box<T> = { inside: T }; class Shelf<T> { take(): T { return load(); } }
+        function first<T>(all: T[]): T { return all[0]; }\n";
+    for code in [
+        "function f(reply: Reply<Pot>) { reply.data.$0 }",
+        "function f(reply: Reply<Reply<Pot>>) { reply.data.page.rows[0].$0 }",
+        "function f(a: Box<string>, b: Box<Pot>) { use(a.inside); a.inside = b.inside.$0 }",
+        "new Shelf<Pot>().take().$0",
+        "class Rack extends Shelf<Pot> { f() { this.take().$0 } }",
+        "function f(pots: Pot[]) { first(pots).$0 }",
+        "first<Pot>(load()).$0",
+    ] {
+        leads(&format!("{declared}{code}"), &["brew"]);
+    }
+}
+
+#[test]
+fn an_object_type_of_jsdoc_gives_its_members() {
+    leads(
+        "/** @param {{ brew: number, lid?: { hinge: 1 } }} pot */ function f(pot) { pot.$0 }",
+        &["brew", "lid"],
+    );
+    leads(
+        "//- pot.js\n/**\n * @typedef {Object} Pot\n * @property {{hinge: 1}} [lid] on top\n */\n//- main.js\n/** @param {import('./pot').Pot} pot */ function f(pot) { pot.lid.$0 }",
+        &["hinge"],
+    );
+}
