@@ -323,7 +323,7 @@ impl<'w> Rules<'w> {
         }))
     }
 
-    fn result_of(
+    pub(crate) fn result_of(
         &mut self,
         callee: &Type<'w>,
         first_argument: Option<Code<'w>>,

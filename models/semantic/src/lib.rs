@@ -4,6 +4,7 @@
 
 mod assignable;
 pub mod budget;
+mod built_ins;
 mod callers;
 mod declarations;
 pub mod dom;
@@ -25,6 +26,7 @@ mod ty;
 mod workspace;
 mod written;
 
+pub use built_ins::{COMMON_TYPES, fitting_entries};
 pub use callers::{CallSite, Certainty};
 pub use fine_print::FinePrint;
 pub use guesses::{used_members, uses_of};

@@ -28,7 +28,7 @@ pub struct Entry {
 
 impl Entry {
     /// Whether it can be called with so many arguments.
-    pub fn takes(&self, count: usize) -> bool {
+    pub(crate) fn takes(&self, count: usize) -> bool {
         self.arity.split_once('-').is_some_and(|(fewest, most)| {
             (fewest.parse().unwrap_or(0)..=most.parse().unwrap_or(usize::MAX)).contains(&count)
         })

@@ -160,7 +160,7 @@ impl<'w> Rules<'w> {
     }
 
     /// A built-in type's own or inherited member, with the type that defines it.
-    pub fn library_entry(
+    pub(crate) fn library_entry(
         &mut self,
         ty: &Type<'w>,
         name: &str,

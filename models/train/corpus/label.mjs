@@ -71,7 +71,8 @@ function labelFile(file, source, program) {
 
 /** @param {ts.Node} node */
 function isValue(node) {
-  const isName = node.parent && "name" in node.parent && node.parent.name === node;
+  const isKey = node.parent && ts.isBindingElement(node.parent) && node.parent.propertyName === node;
+  const isName = isKey || (node.parent && "name" in node.parent && node.parent.name === node);
   // The checker has no type for the string of a JSX attribute, which is no expression to it.
   const isAttribute = node.parent && ts.isJsxAttribute(node.parent);
   return ts.isExpression(node) && !isName && !isAttribute && !ts.isParenthesizedExpression(node) && !ts.isAssertionExpression(node);

@@ -5,10 +5,10 @@
 use phog_semantic::Primitive;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::Agreement;
+use crate::{graph::Agreement, label::ARRAY};
 
 /// What speaks for or against a choice. A new cue goes at the end, where an older model has no weight for it.
-pub type Cues = [f32; 13];
+pub type Cues = [f32; 15];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Calibration {
@@ -37,9 +37,11 @@ pub(crate) fn cues(probability: f32, willingness: f32, rules: Agreement, label: 
         rules.is_all_that_flows_in.into(),
         rules.is_met.into(),
         rules.another_is_met.into(),
-        (!rules.flows_in && !rules.is_called_for && !rules.is_met).into(),
+        (!rules.has_support()).into(),
         label.is_empty().into(),
         (label.is_empty() && rules.flows_in).into(),
+        label.ends_with("[]").into(),
+        (label == ARRAY).into(),
     ]
 }
 

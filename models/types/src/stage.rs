@@ -64,6 +64,7 @@ pub struct Opinion {
     /// The probability that it does not abstain.
     pub willingness: f32,
     pub annotations: Annotations,
+    tier: Tier,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -169,7 +170,10 @@ impl Opinion {
                         .all(|label| hash(label) != verdict),
                     _ => verdict == name,
                 });
-                let is_allowed = graph.verdicts.allow(name) || label.contains('|');
+                // A function's name alone may suggest what it returns, but that is a guess.
+                let is_guess = graph.kind == PlaceKind::Return && !agreement.has_support();
+                let is_allowed = (graph.verdicts.allow(name) || label.contains('|'))
+                    && !(is_guess && self.tier == Tier::Robust);
                 is_allowed.then(|| (choice, cues(probability, self.willingness, agreement, label)))
             })
             .collect()
@@ -238,7 +242,12 @@ impl Stage {
             if place.node == 0 {
                 choices.iter_mut().for_each(|(_, weight)| *weight /= total);
                 choices.sort_by(|one, other| other.1.total_cmp(&one.1));
-                opinions.push(Opinion { choices, willingness, annotations: Vec::new() });
+                opinions.push(Opinion {
+                    choices,
+                    willingness,
+                    annotations: Vec::new(),
+                    tier: self.sight.tier,
+                });
             } else if let (Choice::Label(index), Some(opinion)) = (best, opinions.last_mut())
                 && willingness / total >= SURE
             {

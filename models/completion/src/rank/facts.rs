@@ -51,7 +51,6 @@ facts! {
         IsOther,
         IsMemberSlot, IsNameSlot, IsTypeSlot, IsKeySlot, IsTextSlot, HasPrefix, InTypeScript,
         StartsStatement, InArguments, InCondition, AfterNew, AfterAwait, InForOf, InReturn, IsAssigned, IsOperand,
-        IsTagSlot, StartsFunction, InConstructor,
         ReceiverIsThis, ReceiverIsCall, ReceiverIsMember,
     ],
     "text": [Length, IsCapitalised, IsPrivate, SoundsBoolean, SoundsPlural, SoundsLikeGetter, IsKeyword, KindProbability],
@@ -69,11 +68,6 @@ facts! {
     "recency": [
         NearnessBefore, NearnessAfter, TimesInFile, TimesInFunction, InStatement, NearnessAsOtherKind, IsOwnFunction, InLikePlace, IsMostlyCalled,
         ReceiverUses, TimesOnReceiver, NearnessOnReceiver, IsLastOnReceiver, OnReceiverInFunction, WasJustAssigned, WasJustTested,
-        TimesAssigned, IsNeverRead,
-    ],
-    "company": [
-        /// It stands after or before the words just written, where those are found again; or in a function of this name.
-        FollowsRecentInFile, PrecedesRecentInFile, FollowsRecentElsewhere, PrecedesRecentElsewhere, FollowsFunctionName,
     ],
     "calls": [
         /// How likely the receiver's history is to go on with a call of it, by the shipped counts and by the workspace's.

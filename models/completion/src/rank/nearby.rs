@@ -114,7 +114,7 @@ pub(super) fn describe(
 
         let (mut in_file, mut in_function, mut in_like_place, mut called, mut last) =
             (0, 0, 0, 0, None);
-        let (mut distances, mut assigned) = ([u32::MAX; 3], 0);
+        let mut distances = [u32::MAX; 3];
         for other in hole.owner().occurrences(*label).take(OCCURRENCES_READ) {
             let is_alike = other.kind() == hole.kind()
                 || slot == Slot::Name && matches!(other.kind(), Kind::This | Kind::Super);
@@ -128,8 +128,6 @@ pub(super) fn describe(
                 called += usize::from(whole.role() == Role::Callee);
             }
             in_file += usize::from(is_alike);
-            let target = if slot == Slot::Member { other.parent() } else { Some(other) };
-            assigned += usize::from(is_alike && target.and_then(assignment_to).is_some());
             if side == 0 && other.id() > function_start {
                 in_function += 1;
                 last = last.or(Some(other));
@@ -144,8 +142,6 @@ pub(super) fn describe(
         }
         facts[Fact::InLikePlace] = in_like_place as f32 / (in_file.min(PLACES_COMPARED) + 1) as f32;
         facts[Fact::IsMostlyCalled] = called as f32 / in_file.clamp(1, PLACES_COMPARED) as f32;
-        facts[Fact::TimesAssigned] = amount(assigned);
-        facts.set(Fact::IsNeverRead, assigned == in_file && distances != [u32::MAX; 3]);
         facts[Fact::TimesInFile] = amount(in_file);
         facts[Fact::TimesInFunction] = amount(in_function);
         if let Some(last) = last {
@@ -179,24 +175,12 @@ fn place_facts(query: &Query, slot: Slot, meanings: &Meanings) -> Facts {
     let expression = meanings.expression;
     let parent = expression.parent().map(Code::kind);
     let receiver = meanings.receiver.map(Code::kind);
-    let function = expression.ancestors().find(|outer| outer.kind().is_function());
-    let body = function.and_then(|function| function.child(Role::Body));
     for (fact, holds) in [
         (Fact::IsMemberSlot, slot == Slot::Member),
         (Fact::IsNameSlot, slot == Slot::Name),
         (Fact::IsTypeSlot, slot == Slot::Type),
         (Fact::IsKeySlot, slot == Slot::Key),
         (Fact::IsTextSlot, slot == Slot::Text),
-        (Fact::IsTagSlot, slot == Slot::Tag),
-        (
-            Fact::StartsFunction,
-            body.and_then(Code::first_child)
-                .is_some_and(|first| first.subtree().contains(&query.hole.id())),
-        ),
-        (
-            Fact::InConstructor,
-            function.is_some_and(|function| function.name().as_str() == "constructor"),
-        ),
         (Fact::HasPrefix, !query.typed.is_empty()),
         (Fact::InTypeScript, query.hole.owner().dialect() != Dialect::JavaScript),
         (Fact::StartsStatement, parent == Some(Kind::ExpressionStatement)),

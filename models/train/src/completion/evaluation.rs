@@ -29,7 +29,7 @@ const MIXES: [Mix; 6] = [
 
 /// What is removed, as tests of a fact's name. Context 0 is the plain frequency, 1 the main program, and 6 the n-gram.
 type Removal = (&'static str, fn(&str) -> bool);
-const REMOVALS: [Removal; 12] = [
+const REMOVALS: [Removal; 11] = [
     ("nothing", |_| false),
     ("all learned programs", |name| is_learned(name) || name.ends_with("KindProbability")),
     ("the token n-gram", |name| name.starts_with("context 6")),
@@ -38,7 +38,6 @@ const REMOVALS: [Removal; 12] = [
     ("file counts", |name| name.contains("/file")),
     ("semantics", |name| name.starts_with("semantics")),
     ("recency", |name| name.starts_with("recency")),
-    ("company", |name| name.starts_with("company")),
     ("call histories", |name| name.starts_with("calls")),
     ("shared words", |name| name.starts_with("words")),
     ("all but the learned programs", |name| {

@@ -3,7 +3,7 @@
 use phog_types::calibration::{Calibration, Cues, score};
 
 /// However precise the rest are, an answer is never shown with less.
-const LOWEST_THRESHOLD: f32 = 0.3;
+const LOWEST_THRESHOLD: f32 = 0.5;
 const BIN: usize = 60;
 /// The weights that take the network at its word, and how many wrong answers it takes to move one of them by one.
 const PRIOR: Cues = {

@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::{
     calibration::{Offers, calibrate},
     evaluation::predict_all,
-    examples::{self, Example, Selection, judge},
+    examples::{self, Example, GENERIC, Selection, judge},
     fitting::{Item, Learner, Schedule, vocabulary},
     refinement::refine,
 };
@@ -110,7 +110,7 @@ pub fn train(
         payoff: Some(2.0),
         rounds: 0,
         refines: false,
-        targets: vec![(Parameter, 0.93), (Return, 0.98), (Variable, 0.97)],
+        targets: vec![(Parameter, 0.925), (Return, 0.98), (Variable, 0.97)],
     })?;
     Ok(cascade.training)
 }
@@ -156,7 +156,10 @@ impl<'c> Cascade<'c> {
                     .filter(|(example, _)| example.versions[0].graph.kind == kind)
             };
             let verdict = |example: &Example, choice| {
-                judge(example.versions[0].name(choice, &model.labels), &example.truth)
+                let verdict =
+                    judge(example.versions[0].name(choice, &model.labels), &example.truth);
+                // A class may or may not implement the interface that the author wrote, and no chance is taken.
+                verdict.or((*example.truth != *GENERIC).then_some(false))
             };
             let verdicts: Vec<bool> = of_kind()
                 .filter_map(|(example, prediction)| verdict(example, prediction.answer?.choice))

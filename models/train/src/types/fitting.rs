@@ -26,8 +26,8 @@ const BATCH: usize = 256;
 const OTHER_PLACES: f32 = 0.15;
 /// The weight of a place whose author wrote a type parameter or `unknown`, which no hint contradicts.
 const GENERIC_PLACES: f32 = 0.2;
-/// Names differ between projects, so the network must also do without them.
-const NAME_DROPOUT: f32 = 0.3;
+/// Names differ between projects, so each graph loses up to this share of its own.
+const NAME_DROPOUT: f32 = 0.9;
 const STRUCTURE_DROPOUT: f32 = 0.03;
 /// Half of the graphs lose up to this share of their branches, since young code has few callers and uses.
 const BRANCH_DROPOUT: f32 = 0.3;
@@ -279,10 +279,10 @@ impl<'l> Learner<'l> {
                     || dropout.as_mut().is_none_or(|rng| rng.f32() >= rate)
             };
             let kept: Vec<bool> = graph.nodes.iter().map(is_kept).collect();
+            let name_rate = dropout.as_mut().map_or(0.0, |rng| NAME_DROPOUT * rng.f32());
             let uses = |feature: Feature| {
                 dropout.as_mut().is_none_or(|rng| {
-                    rng.f32()
-                        >= if feature.is_structural() { STRUCTURE_DROPOUT } else { NAME_DROPOUT }
+                    rng.f32() >= if feature.is_structural() { STRUCTURE_DROPOUT } else { name_rate }
                 })
             };
             self.sight.push(&mut batch, graph, &item.annotations[version], |node| kept[node], uses);

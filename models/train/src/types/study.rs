@@ -35,7 +35,7 @@ const NINE_LABELS: [&str; 9] = [
 ];
 const ATTACKED_PER_PACKAGE: usize = 600;
 /// Half of them are greedy, and half guided by the gradient.
-const ATTEMPTS: usize = 24;
+const ATTEMPTS: usize = 100;
 const HIDDEN: Revealed = Revealed { share: 0.0, seed: 0, except: None };
 
 #[derive(Serialize)]

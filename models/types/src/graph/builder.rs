@@ -44,6 +44,8 @@ pub(super) struct Draft<'w> {
     pub features: Features,
     /// What the rules know of the value here.
     pub fact: Type<'w>,
+    /// What it would be if an unknown receiver were of a common built-in type.
+    pub guess: Option<Type<'w>>,
     /// Whether that value is the place's own.
     pub is_same_value: bool,
     pub class: Option<(&'w str, Purpose)>,
@@ -173,12 +175,21 @@ impl<'w> Builder<'_, 'w> {
         };
         features
             .fact(if matches!(link.subject, Subject::Use(_)) { "expected" } else { "fact" }, &fact);
+        let guess = match link.subject {
+            _ if fact.is_known() => None,
+            Subject::Source(expression) => self.rules.guessed_type(expression),
+            Subject::Use(expression) => self.rules.guessed_expectation(expression),
+            _ => None,
+        };
+        guess.iter().for_each(|guess| features.fact("guess", guess));
         let is_same_value = link.edge.keeps_value()
             && self.drafts.get(parent).is_none_or(|parent| parent.is_same_value);
-        Draft { link, parent, depth, features, fact, is_same_value, class: None }
+        Draft { link, parent, depth, features, fact, guess, is_same_value, class: None }
     }
 
-    fn finish(self, place: Place<'w>) -> (Graph, Origins<'w>) {
+    fn finish(mut self, place: Place<'w>) -> (Graph, Origins<'w>) {
+        let verdicts = self.verdicts();
+        verdicts.describe(&mut self.drafts[0].features);
         let mut order: Vec<usize> = (0..self.drafts.len()).collect();
         order.sort_by_key(|&index| self.drafts[index].depth);
         let mut position = vec![0; order.len()];
@@ -188,7 +199,7 @@ impl<'w> Builder<'_, 'w> {
             kind: place.kind,
             nodes: Vec::with_capacity(order.len()),
             features: Vec::new(),
-            verdicts: self.verdicts(),
+            verdicts,
         };
         let mut origins = Vec::with_capacity(order.len());
         for draft in order.into_iter().map(|index| &self.drafts[index]) {

@@ -128,6 +128,7 @@ impl<'w> Builder<'_, 'w> {
                 depth: 1,
                 features,
                 fact: ty.clone(),
+                guess: None,
                 is_same_value: false,
                 class: Some((class, *purpose)),
             });

@@ -1,7 +1,7 @@
 //! The members that are used on a place, and the built-in types that have them.
 
-use phog_semantic::{Code, MemberKind, Type, used_members, uses_of};
-use phog_syntax::{Kind, Role, Symbol, hash};
+use phog_semantic::{COMMON_TYPES, Code, Type, fitting_entries, used_members, uses_of};
+use phog_syntax::{Symbol, hash};
 
 use super::{
     Edge,
@@ -11,21 +11,6 @@ use super::{
 use crate::label::{self, LABELS};
 
 const MOST_MEMBERS: usize = 12;
-const BUILT_IN: [&str; 13] = [
-    "String",
-    "Number",
-    "Boolean",
-    "Array",
-    "Function",
-    "Map",
-    "Set",
-    "Promise",
-    "RegExp",
-    "Date",
-    "Error",
-    "Uint8Array",
-    "URL",
-];
 /// People give these members of their own.
 const EXTENSIBLE: [&str; 2] = ["Error", "Uint8Array"];
 const ON_EVERY_OBJECT: [&str; 3] = ["toString", "constructor", "hasOwnProperty"];
@@ -52,7 +37,7 @@ impl<'w> Builder<'_, 'w> {
             |owner: &&&str| own > 0 && !fitting.contains(owner) && !EXTENSIBLE.contains(owner);
         self.built_in_fit = BuiltInFit {
             only: fitting.first().filter(|_| fitting.len() == 1).and_then(label),
-            unfit: BUILT_IN.iter().filter(is_unfit).filter_map(label).collect(),
+            unfit: COMMON_TYPES.iter().filter(is_unfit).filter_map(label).collect(),
         };
         // Where the rules are sure of the type, a member that it lacks is the author's own doing.
         let known = label::of_type(&self.drafts[0].fact)
@@ -64,31 +49,17 @@ impl<'w> Builder<'_, 'w> {
 
     /// Which of the types have all of these members: each by itself, and all as a set.
     fn describe_fit(&mut self, tag: &str, members: &[Code<'w>]) -> Vec<&'static str> {
-        let has_all = |owner: &&'static str| {
-            !members.is_empty() && members.iter().all(|&name| self.fits(owner, name))
-        };
-        let fitting: Vec<_> = BUILT_IN.into_iter().filter(has_all).collect();
+        let mut fitting = if members.is_empty() { Vec::new() } else { COMMON_TYPES.to_vec() };
+        for &name in members.iter().filter(|name| !ON_EVERY_OBJECT.contains(&name.value().as_str()))
+        {
+            let owners: Vec<_> = fitting_entries(name).map(|entry| entry.owner).collect();
+            fitting.retain(|owner| owners.contains(owner));
+        }
         let features = &mut self.drafts[0].features;
         fitting.iter().for_each(|owner| features.add(tag, hash(owner)));
         let all = fitting.iter().fold(0, |all, owner| combine(all, hash(owner)));
         features.add(tag, combine(all, members.len().min(2) as u32));
         fitting
-    }
-
-    /// Whether the type has the member, and where that is called, takes so many arguments.
-    fn fits(&mut self, owner: &'static str, name: Code<'w>) -> bool {
-        let text = name.value().as_str();
-        let Some((entry, _)) = self.rules.library_entry(&Type::library(owner), text) else {
-            return ON_EVERY_OBJECT.contains(&text);
-        };
-        let call =
-            name.parent().filter(|access| access.role() == Role::Callee).and_then(Code::parent);
-        let arguments = call.and_then(|call| call.child_of_kind(Kind::Arguments));
-        arguments.is_none_or(|list| {
-            entry.kind == MemberKind::Method
-                && (entry.takes(list.children().count())
-                    || list.child_of_kind(Kind::Spread).is_some())
-        })
     }
 
     /// One use of each, those on the place itself first, and how many those are.

@@ -6,6 +6,7 @@ use phog_syntax::{Kind, Role, hash};
 use super::{
     Edge,
     builder::{Builder, Link, Subject},
+    features::{Features, combine},
 };
 use crate::label;
 
@@ -17,7 +18,7 @@ pub struct Verdicts {
     called_for: Option<u32>,
     /// Whether the rules see all that flows in.
     is_whole: bool,
-    /// The types found anywhere on the value's way.
+    /// The types found or guessed anywhere on the value's way.
     met: Vec<u32>,
     /// The built-in types that lack a member which is used on the place.
     unfit: Vec<u32>,
@@ -35,9 +36,26 @@ pub struct Agreement {
     pub another_is_met: bool,
 }
 
+impl Agreement {
+    pub fn has_support(&self) -> bool {
+        self.flows_in || self.is_called_for || self.is_met
+    }
+}
+
 impl Verdicts {
     pub fn allow(&self, name: u32) -> bool {
         !self.is_mixed && !self.unfit.contains(&name)
+    }
+
+    /// Sums up for the network what it would otherwise have to gather from all over the graph.
+    pub(super) fn describe(&self, features: &mut Features) {
+        let several = self.met.len().min(3) as u32;
+        let known = |name: &u32| label::LABELS.iter().any(|label| hash(label) == *name);
+        for name in &self.met {
+            features.add("met", combine(if known(name) { *name } else { 0 }, several));
+        }
+        features.add("types met", several);
+        features.add("called for", self.called_for.filter(known).unwrap_or_default());
     }
 
     pub fn agreement(&self, is_meant: impl Fn(u32) -> bool) -> Agreement {
@@ -86,7 +104,7 @@ impl<'w> Builder<'_, 'w> {
             .drafts
             .iter()
             .filter(|draft| draft.is_same_value)
-            .flat_map(|draft| draft.fact.parts());
+            .flat_map(|draft| draft.guess.as_ref().unwrap_or(&draft.fact).parts());
         let mut met: Vec<u32> =
             on_the_way.filter(|part| part.is_known()).filter_map(name_of).map(hash).collect();
         met.sort_unstable();
