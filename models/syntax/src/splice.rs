@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Comment, Kind, LineIndex, Node, NodeId, Tree, edits::Edit, tree::NodeData};
+use crate::{Comment, Kind, Node, NodeId, Tree, edits::Edit, tree::NodeData};
 
 /// A block around some edits: its node and range in the old tree, and its range in the new text.
 pub struct Stale {
@@ -54,7 +54,7 @@ pub fn splice(tree: &Tree, parts: &[(Stale, Tree)], text: &str) -> Tree {
         tree.nodes.len() + parts.iter().map(|(_, part)| part.nodes.len()).sum::<usize>(),
     );
     nodes.extend(&tree.nodes);
-    let mut comments = tree.comments.clone();
+    let (mut comments, mut lines) = (tree.comments.clone(), tree.lines.clone());
     // From the last, so that the nodes and offsets of those before still hold.
     for (Stale { block, old, new }, part) in parts.iter().rev() {
         let (id, replaced) = (*block as usize, nodes[*block as usize]);
@@ -77,6 +77,7 @@ pub fn splice(tree: &Tree, parts: &[(Stale, Tree)], text: &str) -> Tree {
         nodes.splice(id..after, part.nodes[1..].iter().map(|node| node.shifted(old.start as u32)));
         nodes[id] = NodeData { role: replaced.role, up: replaced.up, ..nodes[id] };
 
+        lines.edit(old.clone(), new.clone(), text);
         let [first, past] = [old.start, old.end].map(|offset| {
             comments.partition_point(|comment| (comment.range.start as usize) < offset)
         });
@@ -86,5 +87,5 @@ pub fn splice(tree: &Tree, parts: &[(Stale, Tree)], text: &str) -> Tree {
             part.comments.iter().map(|comment| Comment::shifted(comment, old.start as u32)),
         );
     }
-    Tree { nodes, comments, lines: LineIndex::new(text) }
+    Tree { nodes, comments, lines }
 }

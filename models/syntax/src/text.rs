@@ -40,15 +40,31 @@ impl Encoding {
 
 impl LineIndex {
     pub fn new(text: &str) -> LineIndex {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        LineIndex(std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect())
+        LineIndex(std::iter::once(0).chain(starts_after(text, 0..text.len())).collect())
+    }
+
+    /// Takes in that `old` was replaced. `text` is the result, and has the replacement at `new`.
+    pub(crate) fn edit(&mut self, old: Range<usize>, new: Range<usize>, text: &str) {
+        // The character before may be a `\r` that gains or loses its `\n`.
+        let first = self.0.partition_point(|&start| (start as usize) < old.start.max(1));
+        let past = self.0.partition_point(|&start| start as usize <= old.end);
+        let more = (new.len() as u32).wrapping_sub(old.len() as u32);
+        self.0[past..].iter_mut().for_each(|start| *start = start.wrapping_add(more));
+        let starts = starts_after(text, new.start.saturating_sub(1)..new.end);
+        self.0.splice(first..past, starts.map(|start| start + old.start as u32 - new.start as u32));
     }
 
     pub fn line_of(&self, offset: u32) -> u32 {
         self.0.partition_point(|&start| start <= offset) as u32 - 1
     }
+}
+
+/// The starts of the lines whose line ends lie in `range`.
+fn starts_after(text: &str, range: Range<usize>) -> impl Iterator<Item = u32> {
+    let bytes = text.as_bytes();
+    let ends =
+        memchr::memchr2_iter(b'\n', b'\r', &bytes[range.clone()]).map(move |at| range.start + at);
+    ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).map(|at| at as u32 + 1)
 }
 
 impl Text {
@@ -61,8 +77,9 @@ impl Text {
     }
 
     pub fn replace(&mut self, range: Range<u32>, replacement: &str) {
-        self.string.replace_range(range.start as usize..range.end as usize, replacement);
-        self.lines = LineIndex::new(&self.string);
+        let (start, end) = (range.start as usize, range.end as usize);
+        self.string.replace_range(start..end, replacement);
+        self.lines.edit(start..end, start..start + replacement.len(), &self.string);
     }
 
     /// A line without its line end; `None` past the last.
@@ -135,6 +152,7 @@ mod tests {
             let start = rng.usize(..offsets.len());
             let end = (start + rng.usize(..2)).min(offsets.len() - 1);
             text.replace(offsets[start]..offsets[end], rng.choice(pieces).unwrap());
+            assert_eq!(text.lines, LineIndex::new(text.as_str()));
         }
     }
 }

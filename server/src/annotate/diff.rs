@@ -10,12 +10,19 @@ pub fn unified(path: &str, before: &str, after: &str, is_coloured: bool) -> Stri
     // To both tools, a lone carriage return ends no line.
     let [before, after] =
         [before, after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff = TextDiff::configure()
-        .newline_terminated(true)
-        .diff_slices(&before, &after)
-        .unified_diff()
-        .header(&old, &new)
-        .to_string();
+    let lines = TextDiff::from_slices(&before, &after);
+    let mut diff = format!("--- {old}\n+++ {new}\n");
+    for hunk in lines.unified_diff().iter_hunks() {
+        diff += &format!("{}\n", hunk.header());
+        for change in hunk.iter_changes() {
+            let end = if change.value().ends_with('\n') {
+                ""
+            } else {
+                "\n\\ No newline at end of file\n"
+            };
+            diff += &format!("{}{}{end}", change.tag(), change.value());
+        }
+    }
     if is_coloured { diff.lines().map(coloured).collect() } else { diff }
 }
 

@@ -5,8 +5,7 @@ use phog_syntax::{Kind, PLACEHOLDER, Role, Symbol, is_word_char};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Candidate, Facts, ItemKind, Match, Query, company::Company, counted::Counted, keywords,
-    meaning::Meanings,
+    Candidate, Facts, ItemKind, Match, Query, counted::Counted, keywords, meaning::Meanings,
 };
 use crate::{CompletionModel, Contexts, counts::Bucket, view::Slot};
 
@@ -46,7 +45,6 @@ pub(super) fn gather(
     slot: Slot,
     meanings: &Meanings,
     counted: &Counted,
-    company: &Company,
 ) -> Vec<Candidate> {
     let mut gathered =
         Gathered { typed: query.typed, slot, seen: FxHashSet::default(), list: Vec::new() };
@@ -64,8 +62,7 @@ pub(super) fn gather(
         let kind = if slot == Slot::Text { ItemKind::Text } else { member.kind.into() };
         gathered.add(member.name, member.name.as_str(), kind, is_closed);
     }
-    let is_path = slot == Slot::Text && is_specifier(query.hole);
-    if is_listed && is_closed || is_path && query.typed.starts_with('.') {
+    if is_listed && is_closed {
         return gathered.list;
     }
     // What the user has already used on this receiver is no invention, whatever the rules know.
@@ -131,9 +128,6 @@ pub(super) fn gather(
     };
 
     let mut scores = counted.likely(LEAST_SHARE);
-    for (label, share) in company.likely(5.0 * LEAST_SHARE) {
-        *scores.entry(label).or_default() += share;
-    }
     let keys = workspace
         .bucket(Contexts::of_slot(Slot::Key).keys[0])
         .filter(|_| is_member_slot && !meanings.members.is_whole);
@@ -161,6 +155,7 @@ pub(super) fn gather(
     let mut ranked: Vec<_> =
         scores.into_iter().filter(|(label, _)| !gathered.seen.contains(label)).collect();
     ranked.sort_unstable_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
+    let is_path = slot == Slot::Text && is_specifier(query.hole);
     let mut matching: Vec<_> = ranked
         .into_iter()
         .filter_map(|(label, _)| {
@@ -168,8 +163,11 @@ pub(super) fn gather(
         })
         // A private name that the class has not declared is a syntax error.
         .filter(|(_, text, _)| slot == Slot::Text || !text.starts_with('#'))
-        // Another file's relative path means something else here.
-        .filter(|(_, text, _)| !(is_path && text.starts_with('.')))
+        // Another file's relative path may lead nowhere from here.
+        .filter(|(_, text, _)| {
+            !(is_path && text.starts_with('.'))
+                || query.world.imported(query.world.current, text).is_some()
+        })
         .take(4 * FROM_COUNTS)
         .collect();
     matching.sort_by_key(|&(.., matching)| matching != Match::Exact);

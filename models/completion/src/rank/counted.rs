@@ -20,6 +20,8 @@ use crate::{
 const FILE_PLACES: usize = 1000;
 /// With letters typed, only the places whose labels fit them compete, and fewer are needed.
 const FITTING_PLACES: usize = 200;
+/// In nodes, on either side: some 3,000 lines.
+const FARTHEST: u32 = 20_000;
 
 pub(super) struct Layers<'q> {
     /// The slot's context, then each value program's.
@@ -56,10 +58,13 @@ impl<'q> Layers<'q> {
                 && (query.typed.is_empty() || *fitting.entry(place.value()).or_insert_with(fits))
         };
         let most = if query.typed.is_empty() { FILE_PLACES } else { FITTING_PLACES };
-        let mut places: Vec<u32> =
-            (0..hole.id()).rev().filter(&mut competes).take(most * 2 / 3).collect();
+        let mut places: Vec<u32> = (hole.id().saturating_sub(FARTHEST)..hole.id())
+            .rev()
+            .filter(&mut competes)
+            .take(most * 2 / 3)
+            .collect();
         places.extend(
-            (hole.id() + 1..hole.to(0).subtree().end)
+            (hole.id() + 1..hole.to(0).subtree().end.min(hole.id() + FARTHEST))
                 .filter(&mut competes)
                 .take(most - places.len()),
         );

@@ -43,7 +43,7 @@ pub(super) fn strings<'q>(rules: &mut Rules<'q>, string: Code<'q>, typed: &str) 
     } else if let Some(object) = string.previous_sibling().filter(|_| string.role() == Role::Index)
     {
         let object = rules.type_of(object);
-        return rules.members(&object);
+        return Members { is_whole: false, ..rules.members(&object) };
     } else if argument_of(string)
         .is_some_and(|(call, index)| index == 0 && dom::takes_event_name(call))
     {

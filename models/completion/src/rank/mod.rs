@@ -1,7 +1,6 @@
 //! Finds the candidates for a hole, gathers the facts about each, and orders them.
 
 mod candidates;
-mod company;
 mod counted;
 mod facts;
 mod keywords;
@@ -17,7 +16,6 @@ use phog_syntax::Symbol;
 
 pub(crate) use self::facts::{amount, fact_list, log_scale, nearness};
 use self::{
-    company::Company,
     counted::{Counted, Layers},
     meaning::Meanings,
 };
@@ -86,9 +84,7 @@ pub fn candidates(model: &CompletionModel, query: &Query) -> Vec<Candidate> {
     let meanings = Meanings::new(&mut rules, query, slot);
     let layers = Layers::new(model, query, slot);
     let counted = Counted::new(&layers);
-    let company = Company::new(query);
-    let mut candidates = candidates::gather(model, query, slot, &meanings, &counted, &company);
-    company.describe(&mut candidates);
+    let mut candidates = candidates::gather(model, query, slot, &meanings, &counted);
     counted.describe(&mut candidates);
     meanings
         .receiver

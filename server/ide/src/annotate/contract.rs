@@ -5,9 +5,9 @@ use phog_semantic::{
     defining_class, function_name, parameter_position, parameters, references, resolve,
     returned_values, uses_of,
 };
-use phog_syntax::{Flags, Kind, Role};
+use phog_syntax::{Dialect, Flags, Kind, Role};
 
-use super::uses;
+use super::uses::{self, is_assignable};
 
 /// How many variables and calls a value is followed through, in search of `null` and `undefined`.
 const DEEPEST: u32 = 3;
@@ -172,7 +172,12 @@ impl Contract {
                 (sources, 1)
             }
             Kind::Member => {
-                (uses::definitions(rules, value).filter_map(assigned_value).collect(), 1)
+                let definitions: Vec<_> = uses::definitions(rules, value).collect();
+                let is_unset =
+                    !definitions.is_empty() && definitions.iter().all(|&name| is_set_late(name));
+                self.allows_undefined |= is_unset;
+                self.may_be_absent |= is_unset;
+                (definitions.into_iter().filter_map(assigned_value).collect(), 1)
             }
             Kind::Call => {
                 let callee =
@@ -220,8 +225,15 @@ fn is_narrowed(used: Code) -> bool {
     matches!(used.kind(), Kind::Identifier | Kind::Member) && uses_of(used).iter().any(narrows)
 }
 
-fn is_assignable<'w>(rules: &mut Rules<'w>, given: &Type<'w>, wanted: &Type<'w>) -> bool {
-    given.parts().iter().all(|part| !part.is_known() || rules.is_assignable(part, wanted))
+/// Whether a definition leaves a field of a JavaScript class undefined when the constructor ends.
+fn is_set_late(name: Code) -> bool {
+    let method = name.ancestors().find(|outer| outer.kind() == Kind::Method);
+    name.owner().dialect() == Dialect::JavaScript
+        && defining_class(name).is_some()
+        && match name.kind() {
+            Kind::Property => method.is_some_and(|method| method.name().as_str() != "constructor"),
+            _ => assigned_value(name).is_none(),
+        }
 }
 
 /// Through `call`, `apply` or `bind`, or as the tag of a template, whose arguments the rules do not follow.

@@ -93,12 +93,10 @@ pub(super) fn block(holder: Code, function: Code, plans: &[Planned], text: &str)
         // Once one parameter has a tag, TypeScript takes all that are not marked for required.
         let is_optional =
             fewest.is_some_and(|fewest| index >= fewest) && parameter.child(Role::Value).is_none();
+        let has_default =
+            parameter.child(Role::Value).is_some_and(|value| value.kind() != Kind::Undefined);
         let ty = plan.map(|plan| {
-            format!(
-                " {{{}}}",
-                plan.contract
-                    .spell(&plan.ty, is_optional || parameter.child(Role::Value).is_some())
-            )
+            format!(" {{{}}}", plan.contract.spell(&plan.ty, is_optional || has_default))
         });
         let is_later = |tag: &&Tag| {
             tag.is_return()

@@ -16,10 +16,9 @@ pub(super) fn insertions(function: Code, plans: &[Planned]) -> Vec<Insertion> {
     let annotate = |Planned { place, ty, contract }: &Planned| {
         let parameter = place.declaration();
         if place.kind == PlaceKind::Return || parameter.child(Role::Value).is_some() {
-            return insert(
-                place.offset(),
-                format!(": {}", contract.spell(ty, place.kind != PlaceKind::Return)),
-            );
+            let has_default =
+                parameter.child(Role::Value).is_some_and(|value| value.kind() != Kind::Undefined);
+            return insert(place.offset(), format!(": {}", contract.spell(ty, has_default)));
         }
         // No required parameter may follow an optional one.
         let mut later = parameters(function).skip_while(|&other| other != parameter);

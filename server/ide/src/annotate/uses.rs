@@ -1,5 +1,7 @@
 //! Whether what is done with a value, here and where it goes next, would pass TypeScript's check for a type.
 
+use std::iter::successors;
+
 use phog_semantic::{
     Code, Primitive, Rules, Type, argument, argument_of, assigned_value, assignment_to, parameters,
     references, used_members, uses_of,
@@ -60,6 +62,12 @@ fn allows<'w>(rules: &mut Rules<'w>, used: Code<'w>, ty: &Type<'w>) -> bool {
         (Kind::Binary, "-" | "*" | "/" | "%") | (Kind::Update, _) => {
             matches!(ty, Type::Primitive(Primitive::Number | Primitive::BigInt))
         }
+        (Kind::Member, _) if parent.name().as_str() == "push" && ty.argument(0).is_known() => {
+            let pushed = parent.parent().and_then(|call| argument(call, 0));
+            pushed
+                .map(|value| rules.type_of(value))
+                .is_none_or(|given| is_assignable(rules, &given, &ty.argument(0)))
+        }
         (Kind::Unary, _) => match typeof_test(used) {
             Some("undefined") | None => true,
             Some("object") => !matches!(ty, Type::Primitive(_)),
@@ -88,7 +96,12 @@ fn goes_on<'w>(rules: &mut Rules<'w>, used: Code<'w>, ty: &Type<'w>, depth: u32)
             let target = parent.first_child().filter(|target| target.kind() == Kind::Member)?;
             let is_cleared = uses_of(target)
                 .into_iter()
-                .filter_map(|access| assignment_to(access)?.last_child())
+                .filter_map(|access| {
+                    successors(assignment_to(access), |link| {
+                        link.child(Role::Right).filter(|_| link.kind() == Kind::Assign)
+                    })
+                    .last()
+                })
                 .any(is_absent);
             if definitions(rules, target)
                 .any(|name| is_declared_empty(name) || name.kind() == Kind::Key && is_cleared)
@@ -129,4 +142,13 @@ fn is_declared_empty(name: Code) -> bool {
 
 pub(super) fn is_absent(value: Code) -> bool {
     matches!(value.kind(), Kind::Null | Kind::Undefined)
+}
+
+/// Whether all that the rules know of a value fits.
+pub(super) fn is_assignable<'w>(
+    rules: &mut Rules<'w>,
+    given: &Type<'w>,
+    wanted: &Type<'w>,
+) -> bool {
+    given.parts().iter().all(|part| !part.is_known() || rules.is_assignable(part, wanted))
 }

@@ -236,3 +236,10 @@ fn a_heading_gets_no_tags_and_prose_is_no_tag() {
     );
     has(&format!("/** In **bold** */\n{half}"), " * In **bold**\n * @param");
 }
+
+#[test]
+fn a_default_of_undefined_and_a_field_that_is_set_late_may_be_undefined() {
+    has("function f(a = undefined) { use(a ? a.trim() : ''); }\nf('x');", "{string | undefined} a");
+    let class = "class A {\n  open() { this.mode = 'r'; }\n  go() { f(this.mode); }\n}\n";
+    has(&format!("{class}function f(a) {{ use(a ? a.trim() : ''); }}"), "{string | undefined} a");
+}
