@@ -1,104 +1,134 @@
 //! The places where the grammar leaves a few words and no name: after a whole operand, and in a closing tag.
+//!
+//! The parser decides: a word is offered if the text parses with it.
 
-use phog_syntax::{Dialect, Kind, Node, Tree, is_word_char};
+use std::ops::Range;
 
-use crate::rank::ItemKind;
+use phog_syntax::{Dialect, Kind, Node, ParseError, Parser, Role, Tree, is_word_char};
 
-/// The words after which a name comes.
-const LEADING: &str = "abstract accessor as asserts async await break case class const continue declare default delete do else enum export extends \
-    function get implements import in infer instanceof interface is keyof let namespace new of override private protected \
-    public readonly return satisfies set static throw type typeof using var void yield";
-const TYPED_ONLY: [&str; 3] = ["as", "satisfies", "implements"];
-/// In bytes: how far back the tag that is to be closed is looked for.
-const LONGEST_ELEMENT: usize = 50_000;
+use crate::{
+    hole::{is_in_open_comment, mended},
+    rank::ItemKind,
+};
+
+/// The keywords that follow an operand, each before any that it is the start of.
+const INFIXES: [&str; 9] =
+    ["of", "in", "instanceof", "as", "satisfies", "extends", "implements", "is", "from"];
+/// The keywords that a name follows. The grammar takes most of them for names too.
+const LEADING: [&str; 12] = [
+    "async",
+    "await",
+    "const",
+    "declare",
+    "let",
+    "namespace",
+    "of",
+    "return",
+    "static",
+    "type",
+    "using",
+    "yield",
+];
 
 pub struct Forced {
-    /// Where the word at the cursor starts.
-    pub start: u32,
+    /// The start of the word, up to the cursor.
+    pub typed: Range<u32>,
     pub kind: ItemKind,
     pub words: Vec<String>,
 }
 
 impl Forced {
-    /// Goes by the text before the cursor alone, so check [`Forced::is_in_code`] too.
-    pub fn after(before: &str, dialect: Dialect) -> Option<Forced> {
-        let head = before.trim_end_matches(|char| is_word_char(char) || ".-".contains(char));
-        let (head, kind, words) = if let Some(inside) = head.strip_suffix("</") {
-            (head, ItemKind::Property, Vec::from_iter(open_tag(inside)))
-        } else {
-            let head = Some(before.trim_end_matches(is_word_char))
-                .filter(|head| head.len() < before.len())?;
-            (
-                head,
-                ItemKind::Keyword,
-                keywords_after(head.rsplit(['\n', '\r']).next()?.trim_start(), dialect),
-            )
+    pub fn at(parser: &mut Parser, text: &str, cursor: u32) -> Result<Option<Forced>, ParseError> {
+        let (before, after) = text.split_at(cursor as usize);
+        let is_tag_char = |char| is_word_char(char) || ".-".contains(char);
+        let (head, kind, words) = match before.trim_end_matches(is_tag_char) {
+            head if head.ends_with("</") => {
+                let name = open_tag(parser, head, after.trim_start_matches(is_tag_char))?;
+                (head, ItemKind::Property, Vec::from_iter(name))
+            }
+            _ => {
+                let head = before.trim_end_matches(is_word_char);
+                let tail = after.trim_start_matches(is_word_char);
+                (head, ItemKind::Keyword, infixes(parser, head, &before[head.len()..], tail)?)
+            }
         };
         let fitting = words.into_iter().filter(|word| word.starts_with(&before[head.len()..]));
-        let words: Vec<String> = fitting.map(String::from).collect();
-        (!words.is_empty()).then_some(Forced { start: head.len() as u32, kind, words })
-    }
-
-    /// Whether it is in no comment, string or prose of the text's tree.
-    pub fn is_in_code(&self, tree: &Tree) -> bool {
-        use Kind::*;
-        let at = self.start - 1;
-        let kind = Node::new(tree, tree.node_at(at)).kind();
-        let is_prose =
-            matches!(kind, JsxText | JsxElement | JsxTag) && self.kind == ItemKind::Keyword;
-        tree.comment_at(at).is_none() && !matches!(kind, String | Template | Regex) && !is_prose
+        let forced = Forced {
+            typed: head.len() as u32..cursor,
+            kind,
+            words: fitting.map(String::from).collect(),
+        };
+        Ok(Some(forced).filter(|forced| !forced.words.is_empty()))
     }
 }
 
-/// `line` ends where the word at the cursor starts.
-fn keywords_after(line: &str, dialect: Dialect) -> Vec<&'static str> {
-    let words: Vec<&str> =
-        line.split(|char| !is_word_char(char)).filter(|word| !word.is_empty()).collect();
-    let (Some(&first), Some(&last), true) = (words.first(), words.last(), line.ends_with(' '))
-    else {
-        return Vec::new();
-    };
-    let line = line.trim_end();
-    let follows_name = line.ends_with(last)
-        && !line.starts_with('@')
-        && !LEADING.split_whitespace().any(|word| word == last);
-    let is_import = first == "import"
-        || ["export {", "export *", "export type {"].iter().any(|start| line.starts_with(start));
-    let declared = words.iter().rev().nth(1).copied().unwrap_or_default();
-    let choices: &[&str] = match () {
-        () if is_import && line.ends_with('*') => return vec!["as", "from"],
-        () if is_import && follows_name && line.contains('{') => return vec!["as"],
-        () if is_import && (follows_name || line.ends_with('}')) => &["from"],
-        () if !follows_name => &[],
-        () if declared == "class" => &["extends", "implements"],
-        () if declared == "interface" => &["extends"],
-        () if declared == "extends" => &["implements"],
-        () if first == "for" && ["const", "let", "var"].contains(&declared) => &["of", "in"],
-        () => &["instanceof", "in", "as", "satisfies"],
-    };
-    choices
-        .iter()
-        .copied()
-        .filter(|word| dialect != Dialect::JavaScript || !TYPED_ONLY.contains(word))
-        .collect()
+/// The name of the element that the `</` at the end of `head` closes.
+fn open_tag<'t>(
+    parser: &mut Parser,
+    head: &'t str,
+    tail: &str,
+) -> Result<Option<&'t str>, ParseError> {
+    let tree = mended(parser, head, &[">", tail.strip_prefix('>').unwrap_or(tail)].concat())?;
+    let element = Node::new(&*tree, tree.node_at(head.len() as u32));
+    let tag = element.first_child().filter(|_| element.kind() == Kind::JsxElement);
+    let name = tag.and_then(|tag| tag.child(Role::Name)).map(Node::range);
+    Ok(name.map(|name| &head[name.start as usize..name.end as usize]))
 }
 
-/// The name of the innermost tag that is open at the end of the text.
-fn open_tag(text: &str) -> Option<&str> {
-    let text = &text[text.ceil_char_boundary(text.len().saturating_sub(LONGEST_ELEMENT))..];
-    let mut closed = 0_usize;
-    for (at, mark) in text.rmatch_indices(['<', '/']) {
-        let (earlier, rest) = (&text[..at], &text[at + 1..]);
-        let name = &rest
-            [..rest.find(|char| !is_word_char(char) && !".-".contains(char)).unwrap_or(rest.len())];
-        let opens = mark == "<" && (name.starts_with(char::is_alphabetic) || rest.starts_with('>'));
-        if mark == "/" {
-            closed += usize::from(earlier.ends_with('<') || rest.starts_with('>'));
-        } else if opens && closed == 0 {
-            return Some(name).filter(|name| !name.is_empty());
-        } else if opens {
-            closed -= 1;
+fn infixes(
+    parser: &mut Parser,
+    head: &str,
+    typed: &str,
+    tail: &str,
+) -> Result<Vec<&'static str>, ParseError> {
+    let mut fitting = Vec::new();
+    for word in INFIXES
+        .into_iter()
+        .filter(|word| !typed.is_empty() && word.starts_with(typed) && may_follow_operand(head))
+    {
+        let is_continued = tail
+            .trim_start_matches(' ')
+            .starts_with(|next| is_word_char(next) || "'\"[".contains(next));
+        let quote = if word == "from" { "'" } else { "" };
+        let tree = if is_continued {
+            parser.parse(&[head, word, tail].concat())?
+        } else {
+            mended(parser, &[head, word, " ", quote].concat(), &[quote, tail].concat())?
+        };
+        if is_keyword_at(&tree, head, parser.dialect()) {
+            fitting.push(word);
         }
     }
-    None
+    Ok(fitting)
+}
+
+/// This spares most keystrokes a parse.
+fn may_follow_operand(head: &str) -> bool {
+    let before = head.trim_end_matches([' ', '\t']);
+    let outside = before.trim_end_matches(is_word_char);
+    let is_leading = LEADING.contains(&&before[outside.len()..]) && !outside.ends_with('.');
+    before.ends_with(|last| is_word_char(last) || ")]}>*'\"`".contains(last))
+        && !before.ends_with("=>")
+        && !is_leading
+        && !is_in_open_comment(head)
+}
+
+/// Whether the word after `head` was read as a keyword, on a line without errors.
+fn is_keyword_at(tree: &Tree, head: &str, dialect: Dialect) -> bool {
+    use Kind::*;
+    let (offset, line_start) =
+        (head.len() as u32, head.rfind(['\n', '\r']).map_or(0, |at| at as u32));
+    let node = Node::new(tree, tree.node_at(offset));
+    let is_taken = match node.kind() {
+        // The grammar allows any expression there.
+        Binary | Cast if node.parent_if(Extends).is_some() => false,
+        Binary | ForIn | ForOf | Extends | Import | ImportSpecifier | NamespaceImport | Export
+        | ExportSpecifier | NamespaceExport => true,
+        Cast | Implements | TypePredicate | OtherType | Other => dialect != Dialect::JavaScript,
+        _ => false,
+    };
+    let on_line = tree.starting_in(line_start..offset).map(|id| node.to(id));
+    is_taken
+        && tree.comment_at(offset).is_none()
+        && on_line.chain(node.ancestors()).all(|other| other.kind() != Error)
 }

@@ -23,23 +23,9 @@ impl Hole {
         let (head, tail) =
             (before.trim_end_matches(is_word_char), after.trim_start_matches(is_word_char));
         let start = head.len() as u32;
-        let with = |closers: &str, offset: usize| {
-            [head, PLACEHOLDER, &tail[..offset], closers, &tail[offset..]].concat()
-        };
-
-        let mut tree = parser.parse(&with("", 0))?;
-        if tree.comment_at(start).is_some() {
+        let tree = mended(parser, head, tail)?;
+        if tree.comment_at(start).is_some() || is_in_open_comment(head) {
             return Ok(None);
-        }
-        if let Some((closers, error_end)) = unclosed(&tree, start) {
-            let after_error = (error_end as usize).saturating_sub(head.len() + PLACEHOLDER.len());
-            for (closers, offset) in repairs(head, tail, &closers, after_error) {
-                let repaired = parser.parse(&with(closers, offset))?;
-                if unclosed(&repaired, start).is_none() {
-                    tree = repaired;
-                    break;
-                }
-            }
         }
 
         let mut node = Node::new(&*tree, tree.node_at(start));
@@ -61,6 +47,27 @@ impl Hole {
         };
         Ok(Some(Hole { node: node.id(), typed, tree }))
     }
+}
+
+/// The tree with the placeholder between the two parts, and with what an error around it lacks, if that can be found.
+pub(crate) fn mended(parser: &mut Parser, head: &str, tail: &str) -> Result<Arc<Tree>, ParseError> {
+    let start = head.len() as u32;
+    let with = |closers: &str, offset: usize| {
+        [head, PLACEHOLDER, &tail[..offset], closers, &tail[offset..]].concat()
+    };
+    let tree = parser.parse(&with("", 0))?;
+    if let Some((closers, error_end)) =
+        unclosed(&tree, start).filter(|_| tree.comment_at(start).is_none())
+    {
+        let after_error = (error_end as usize).saturating_sub(head.len() + PLACEHOLDER.len());
+        for (closers, offset) in repairs(head, tail, &closers, after_error) {
+            let repaired = parser.parse(&with(closers, offset))?;
+            if unclosed(&repaired, start).is_none() {
+                return Ok(repaired);
+            }
+        }
+    }
+    Ok(tree)
 }
 
 /// What may mend an error, each with where in `tail` it goes.
@@ -97,6 +104,12 @@ fn repairs<'c>(
         }
     }
     repairs
+}
+
+/// Whether the text ends on a line of a block comment that nothing closes yet, which the parser reads as code.
+pub(crate) fn is_in_open_comment(text: &str) -> bool {
+    let line = text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
+    (line.starts_with('*') || line.starts_with("/*")) && text.rfind("/*") > text.rfind("*/")
 }
 
 /// Whether the text ends like `12.`.

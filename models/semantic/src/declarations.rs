@@ -20,16 +20,29 @@ impl<'w> Rules<'w> {
         self.parameter_type(&expected, index).filter(Type::is_known)
     }
 
-    /// The types that a parameter gets where its function is handed over by name, as in `items.map(double)`.
+    /// The types that a parameter gets where its function is handed over by name, as in `items.map(double)`, or
+    /// implements an interface's method.
     pub fn handed_types(&mut self, function: Code<'w>, index: usize) -> Vec<Type<'w>> {
         let name = function_name(function).filter(|name| name.kind() == Kind::Binding);
         let handed =
             name.into_iter().flat_map(references).filter(|&used| argument_of(used).is_some());
-        let given = |used| {
-            let expected = self.expected_type(used)?;
-            self.parameter_type(&expected, index).filter(Type::is_known)
-        };
-        handed.take(CALLERS_READ).filter_map(given).collect()
+        let mut expected: Vec<_> =
+            handed.take(CALLERS_READ).filter_map(|used| self.expected_type(used)).collect();
+        let class = function.parent_if(Kind::ClassBody).and_then(Code::parent);
+        let clause = class.and_then(|class| class.child_of_kind(Kind::Implements));
+        for interface in clause
+            .filter(|&clause| self.revealed.shows(clause))
+            .into_iter()
+            .flat_map(Code::children)
+        {
+            let interface = self.denoted_type(interface);
+            expected.push(self.member_type(&interface, function.name()));
+        }
+        expected
+            .iter()
+            .filter_map(|callee| self.parameter_type(callee, index))
+            .filter(Type::is_known)
+            .collect()
     }
 
     /// The value that a pattern, or a name in one, takes apart.

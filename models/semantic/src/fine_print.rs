@@ -1,6 +1,6 @@
 //! What a written type says beyond [`Type`], which has no `null`, no literals and no `readonly`.
 
-use phog_syntax::{Flags, Kind, Role, Symbol};
+use phog_syntax::{Flags, Kind, Role, Symbol, symbol};
 
 use crate::{
     Code, Meaning, Rules, Type, Written, argument_of, assignment_to, declaration_of,
@@ -18,8 +18,8 @@ pub struct FinePrint<'w> {
     pub literals: Vec<&'w str>,
     /// Whether it takes fewer values than its [`Type`]: literals, a tuple, an enum or a type parameter.
     pub is_narrower: bool,
-    /// Whether it is `unknown` or read-only, which TypeScript lets stand for nothing else.
-    pub is_wider: bool,
+    /// Whether its [`Type`] is no good name for it: it is `unknown`, read-only or an enum's member.
+    pub is_special: bool,
 }
 
 impl<'w> Rules<'w> {
@@ -42,12 +42,26 @@ impl<'w> Rules<'w> {
             Kind::Identifier => {
                 let declaration =
                     resolve(expression, expression.value(), Meaning::Value)?.parent()?;
-                print.is_wider |= declaration.kind() == Kind::Catch;
+                print.is_special |= declaration.kind() == Kind::Catch;
                 let is_data = matches!(declaration.kind(), Kind::Parameter | Kind::Declarator);
-                self.note_declaration(is_data.then_some(declaration)?, print)
+                self.note_declaration(is_data.then_some(declaration)?, print).or_else(|| {
+                    let value = declaration
+                        .child(Role::Value)
+                        .filter(|_| declaration.parent_if(Kind::Const).is_some())?;
+                    self.step(|rules| rules.note_expression(value, print))?
+                })
+            }
+            // `as const` has no type to name.
+            Kind::Cast | Kind::Call
+                if expression.children().count() == 1 || expression.name() == symbol!("freeze") =>
+            {
+                print.is_special |= self.type_of(expression).category() == "Array";
+                Some(())
             }
             Kind::Member => {
                 let object = self.type_of(expression.first_child()?);
+                print.is_special |=
+                    matches!(object, Type::Shape(owner) if owner.kind() == Kind::Enum);
                 self.note_member(&object, expression.name(), print)
             }
             Kind::Call => match *self.type_of(expression.first_child()?).sole_part()? {
@@ -115,6 +129,7 @@ impl<'w> Rules<'w> {
         }
     }
 
+    /// `None` if no type is written for it.
     fn note_declaration(&mut self, declaration: Code<'w>, print: &mut FinePrint<'w>) -> Option<()> {
         self.declared_type(declaration)?;
         let is_optional = declaration.has(Flags::OPTIONAL) || is_marked_optional(declaration);
@@ -122,14 +137,15 @@ impl<'w> Rules<'w> {
         match written_type(declaration)? {
             Written::Annotation(node) => self.note_node(node, print),
             Written::Doc(text) => self.note_text(text, Some(declaration), print),
-        }
+        };
+        Some(())
     }
 
     /// `node` is a type, or what declares, imports or exports one.
     fn note_node(&mut self, node: Code<'w>, print: &mut FinePrint<'w>) -> Option<()> {
         use Kind::*;
         // The word `readonly` marks the node around the type.
-        print.is_wider |= node.parent().is_some_and(|outer| outer.has(Flags::FIELD));
+        print.is_special |= node.parent().is_some_and(|outer| outer.has(Flags::FIELD));
         let next = match node.kind() {
             UnionType | LiteralType => {
                 node.children().for_each(|part| _ = self.note_node(part, print));
@@ -167,7 +183,7 @@ impl<'w> Rules<'w> {
         for part in split_outside_brackets(text, '|').filter(|_| signature_parts(text).is_none()) {
             print.has_null |= part == "null" || part.len() > 1 && part.starts_with('?');
             print.has_undefined |= part == "undefined" || part.ends_with('=');
-            print.is_wider |=
+            print.is_special |=
                 part == "unknown" || part.starts_with("readonly ") || part.starts_with("ReadonlyA");
             print.is_narrower |=
                 part.starts_with(|first: char| "'\"[".contains(first) || first.is_ascii_digit());

@@ -97,6 +97,7 @@ pub fn doc_holders(node: Code<'_>) -> impl Iterator<Item = Code<'_>> {
                         | ExpressionStatement
                         | Pair
                         | Field
+                        | Paren
                 )
         })
     })

@@ -37,7 +37,11 @@ impl Comment {
         let (body, after) = (&text[range.clone()], &text[range.end..]);
         let tags: Vec<DocTag> = match body.strip_prefix("/**") {
             Some(doc) => {
-                doc.match_indices('@').filter_map(|(at, _)| DocTag::parse(&doc[at + 1..])).collect()
+                let tags =
+                    doc.match_indices('@').filter_map(|(at, _)| DocTag::parse(&doc[at + 1..]));
+                // The parameters of a callback or an overload are not those of the function after it.
+                let is_foreign = doc.contains("@callback") || doc.contains("@overload");
+                tags.filter(|tag| !is_foreign || tag.tag == Tag::Typedef).collect()
             }
             None => Vec::new(),
         };
@@ -68,6 +72,15 @@ impl Comment {
 impl DocTag {
     /// Reads what follows an `@`.
     fn parse(text: &str) -> Option<DocTag> {
+        if let Some(rest) = text.strip_prefix("callback ") {
+            let name = Symbol::new(rest.trim_start().split(|char| !is_word_char(char)).next()?);
+            return Some(DocTag {
+                tag: Tag::Typedef,
+                name,
+                is_optional: false,
+                written: "Function".into(),
+            });
+        }
         let (head, rest) = text.split_at(text.find(['{', '@'])?);
         let rest = rest.strip_prefix('{')?;
         let mut words = head.split_whitespace();
@@ -75,6 +88,7 @@ impl DocTag {
             "param" | "arg" | "argument" => Tag::Param,
             "returns" | "return" => Tag::Returns,
             "type" => Tag::Type,
+            "satisfies" if rest.contains("=>") => Tag::Type,
             "typedef" => Tag::Typedef,
             _ => return None,
         };

@@ -78,6 +78,10 @@ impl Parser {
         Parser { dialect, last: None, whole: None }
     }
 
+    pub fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
     pub fn parse(&mut self, text: &str) -> Result<Arc<Tree>, ParseError> {
         if text.len() > MAX_FILE_BYTES {
             return Err(ParseError::TooLarge);

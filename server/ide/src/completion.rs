@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use phog_completion::{
-    Forced,
     rank::{self, ItemKind, Match, Query},
     view::Slot,
 };
@@ -39,7 +38,7 @@ pub struct Item {
 impl Snapshot<'_> {
     /// `None` where nothing is completed, as in a comment.
     pub fn completions(&self, cursor: u32) -> Result<Option<Completions>, ParseError> {
-        if let Some(forced) = self.forced(cursor)? {
+        if let Some(forced) = self.file.forced(self.text, cursor)? {
             let probability = 1.0 / forced.words.len() as f32;
             let item = |word: &String| Item {
                 label: Symbol::new(word).as_str(),
@@ -48,7 +47,7 @@ impl Snapshot<'_> {
                 is_exact: true,
             };
             let items = forced.words.iter().map(item).collect();
-            return Ok(Some(Completions { typed: forced.start..cursor, is_member: false, items }));
+            return Ok(Some(Completions { typed: forced.typed, is_member: false, items }));
         }
         let Some((hole, module)) = self.file.hole(self.text, cursor)? else { return Ok(None) };
         let index = self.host.read();
@@ -75,12 +74,6 @@ impl Snapshot<'_> {
             is_exact: candidate.matching == Match::Exact,
         });
         Ok(Some(Completions { typed: hole.typed, is_member, items: items.collect() }))
-    }
-
-    fn forced(&self, cursor: u32) -> Result<Option<Forced>, ParseError> {
-        let before = &self.text.as_str()[..cursor as usize];
-        let Some(forced) = Forced::after(before, self.file.dialect()) else { return Ok(None) };
-        Ok(forced.is_in_code(self.file.module(self.text)?.tree()).then_some(forced))
     }
 
     /// The robust hint of a variable about whose type the rules know nothing.

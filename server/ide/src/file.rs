@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use phog_completion::Hole;
+use phog_completion::{Forced, Hole};
 use phog_semantic::Module;
 use phog_syntax::{Dialect, ParseError, Parser, Text, Tree};
 use phog_types::Prediction;
@@ -37,10 +37,6 @@ impl OpenFile {
         &self.path
     }
 
-    pub(crate) fn dialect(&self) -> Dialect {
-        self.dialect
-    }
-
     pub fn module(&self, text: &Arc<Text>) -> Result<Arc<Module>, ParseError> {
         let mut syntax = lock(&self.syntax);
         if let Some((_, module)) =
@@ -66,6 +62,10 @@ impl OpenFile {
         let module = self.module_of(hole.tree.clone(), syntax.holed.as_ref());
         syntax.holed = Some(module.clone());
         Ok(Some((hole, module)))
+    }
+
+    pub(crate) fn forced(&self, text: &Text, cursor: u32) -> Result<Option<Forced>, ParseError> {
+        Forced::at(&mut lock(&self.syntax).parser, text.as_str(), cursor)
     }
 
     /// Frees what only makes the next parse faster.

@@ -167,7 +167,7 @@ impl<'t> Draft<'t> {
         let is_finished =
             self.written.ends_with(|char| is_word_char(char) || ")]};'\"".contains(char))
                 && !self.progress.is_in_literal()
-                && !self.ends_with_parameters()
+                && !self.is_in_mid_construct()
                 && !UNFINISHED.contains(&Symbol(last.0).as_str());
         let adds_something = self.written.len() > self.end - self.start;
         (is_finished
@@ -186,18 +186,28 @@ impl<'t> Draft<'t> {
             .concat()
     }
 
-    /// Whether it ends like `f((a, b)` or `= ()`, which only an arrow makes whole.
-    fn ends_with_parameters(&self) -> bool {
+    /// Whether it stops in type arguments, before the `:` of a ternary, after a key, or in or after an arrow's parameters.
+    fn is_in_mid_construct(&self) -> bool {
         let is_any =
             |token: &Token, marks: &str| marks.chars().any(|mark| *token == Token::mark(mark));
-        let mut earlier = self.progress.tokens.iter().rev().skip_while(|token| is_any(token, "}"));
-        let is_closed = earlier.next().is_some_and(|last| is_any(last, ")"));
-        let mut outside = earlier.skip_while(|token| token.is_value() || is_any(token, ","));
-        is_closed
-            && outside.next().is_some_and(|opener| is_any(opener, "("))
+        let written = self.written.as_str();
+        let type_lists = written
+            .match_indices('<')
+            .filter(|&(at, _)| written[..at].ends_with(is_word_char))
+            .count();
+        let is_after_key = self.progress.closer() == Some(Token::mark('}'))
+            && self.progress.back(1).is_value()
+            && is_any(&self.progress.back(2), ",{");
+        let earlier = self.progress.tokens.iter().rev().skip_while(|token| is_any(token, ")}"));
+        let mut outside = earlier.skip_while(|token| token.is_value() || is_any(token, ",{"));
+        let is_at_parameters = outside.next().is_some_and(|opener| is_any(opener, "("))
             && outside
                 .next()
-                .is_some_and(|before| *before == Token::value("async") || is_any(before, "(,=:{["))
+                .is_some_and(|before| *before == Token::value("async") || is_any(before, "(,=:{["));
+        type_lists > written.matches('>').count() - written.matches("=>").count()
+            || written.matches(" ? ").count() > written.matches(" : ").count()
+            || is_after_key
+            || is_at_parameters
     }
 
     /// Whether the brace that is open on this line has a space after it.
@@ -215,7 +225,10 @@ impl<'t> Draft<'t> {
             && (self.start < self.cursor
                 || self.progress.back(1) == Token::NEWLINE
                 || self.source[..self.start].ends_with(char::is_whitespace));
-        let as_opened = (token == Token::mark('}')).then(|| self.is_padded()).flatten();
+        let opens_types =
+            self.written.strip_suffix('<').is_some_and(|name| name.ends_with(is_word_char));
+        let as_opened =
+            if token == Token::mark('}') { self.is_padded() } else { opens_types.then_some(false) };
         let as_usual =
             || self.style.has_space([self.progress.back(2), self.progress.back(1), token]);
         if !is_placed && as_opened.unwrap_or_else(as_usual) { " " } else { "" }

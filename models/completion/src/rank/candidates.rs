@@ -52,7 +52,10 @@ pub(super) fn gather(
     let holder = query.hole.ancestors().nth(1).map(|holder| holder.kind());
     let is_listed = matches!(holder, Some(Kind::NamedImports | Kind::ExportClause));
     // A key stands once, but for a getter and a setter, or overloads.
-    if slot == Slot::Key && !matches!(holder, Some(Kind::ClassBody | Kind::ObjectType)) {
+    if slot == Slot::Key
+        && query.hole.parent_if(Kind::Method).is_none()
+        && !matches!(holder, Some(Kind::ClassBody | Kind::ObjectType))
+    {
         gathered.seen.extend(meanings.used.iter().map(|key| key.value()));
     }
     gathered.seen.extend((is_listed && query.typed.is_empty()).then(|| Symbol::new("default")));
@@ -61,9 +64,6 @@ pub(super) fn gather(
     for member in &meanings.members.list {
         let kind = if slot == Slot::Text { ItemKind::Text } else { member.kind.into() };
         gathered.add(member.name, member.name.as_str(), kind, is_closed);
-    }
-    if is_listed && is_closed {
-        return gathered.list;
     }
     // What the user has already used on this receiver is no invention, whatever the rules know.
     for &name in meanings.used.iter().filter(|_| is_member_slot) {
@@ -99,6 +99,9 @@ pub(super) fn gather(
             ItemKind::Keyword,
             slot == Slot::Key && query.typed.len() > 1,
         );
+    }
+    if is_listed && is_closed {
+        return gathered.list;
     }
     let most = gathered.list.len() + FROM_GUESSES;
     for member in &meanings.guessed {

@@ -88,7 +88,18 @@ pub(super) fn at(hole: Code, slot: Slot) -> Vec<&'static str> {
         |table: &'static [(&'static str, &[Kind])]| table.iter().map(|&(keyword, _)| keyword);
     let mut keywords = Vec::new();
     match slot {
-        Slot::Type => keywords.extend(TYPES),
+        Slot::Type => {
+            keywords.extend(TYPES.iter().chain(hole.parent_if(Kind::Cast).map(|_| &"const")))
+        }
+        Slot::Key if is_typed && hole.parent_if(Kind::ImportSpecifier).is_some() => {
+            keywords.push("type")
+        }
+        Slot::Key
+            if hole.ancestors().nth(1).is_some_and(|body| body.kind() == Kind::ObjectType) =>
+        {
+            keywords.push("readonly")
+        }
+        Slot::Name if hole.parent_if(Kind::ExportSpecifier).is_some() => {}
         Slot::Key if hole.ancestors().nth(1).is_some_and(|body| body.kind() == Kind::ClassBody) => {
             keywords.extend(MODIFIERS.iter().chain(TYPE_MODIFIERS.iter().filter(|_| is_typed)));
         }
@@ -107,22 +118,10 @@ pub(super) fn at(hole: Code, slot: Slot) -> Vec<&'static str> {
                     keywords.extend(continuations(statement));
                 }
                 Some(head) if head.kind() == Kind::For => keywords.extend(["const", "let", "var"]),
-                // A word after a whole expression is an error, unless it is one of these.
-                Some(error) if error.kind() == Kind::Error => {
-                    keywords.extend(names(STATEMENTS).chain([
-                        "instanceof",
-                        "in",
-                        "of",
-                        "as",
-                        "from",
-                        "extends",
-                        "default",
-                        "else",
-                        "case",
-                        "catch",
-                        "finally",
-                    ]))
-                }
+                // In broken text, any statement may start or go on.
+                Some(error) if error.kind() == Kind::Error => keywords.extend(
+                    names(STATEMENTS).chain(["default", "else", "case", "catch", "finally"]),
+                ),
                 _ => {}
             }
         }

@@ -6,16 +6,27 @@ use phog_semantic::{
 };
 use phog_syntax::{Flags, Kind, Role, Symbol};
 
-/// A private or protected member can only be named inside a class.
+/// Those of the attributes below that an element has as properties, in whatever case, are offered in its tag.
+const ATTRIBUTES: &str = "accept action alt autoComplete autoFocus autoPlay checked className cols colSpan controls \
+    defaultChecked defaultValue disabled download draggable height hidden href htmlFor id loading loop max maxLength method \
+    min minLength multiple name onBlur onChange onClick onFocus onInput onKeyDown onKeyUp onMouseDown onMouseEnter \
+    onMouseLeave onMouseUp onSubmit pattern placeholder readOnly rel required role rows rowSpan selected src srcSet step \
+    style tabIndex target title type value width";
+
+/// A private member can only be named inside its class, and a protected one also on a subclass's `this`.
 pub(super) fn is_reachable(member: &Member, hole: Code) -> bool {
     let Some(entry) = member.definition.and_then(Code::parent) else { return true };
-    let mut around = hole.ancestors().filter(|outer| outer.kind().is_class());
-    if member.name.as_str().starts_with('#') || entry.has(Flags::PRIVATE) {
+    let is_inside = || {
         let class = entry.ancestors().find(|outer| outer.kind().is_class());
-        around.any(|outer| Some(outer) == class)
-    } else {
-        !entry.has(Flags::PROTECTED) || around.next().is_some()
-    }
+        hole.ancestors().any(|outer| Some(outer) == class)
+    };
+    let is_inherited = hole
+        .previous_sibling()
+        .is_none_or(|receiver| matches!(receiver.kind(), Kind::This | Kind::Super));
+    let is_hidden = member.name.as_str().starts_with('#')
+        || entry.has(Flags::PRIVATE)
+        || entry.has(Flags::PROTECTED) && !is_inherited;
+    !is_hidden || is_inside()
 }
 
 /// Those of the type that the object, pattern, import or tag around a key is to have, and those that its function takes.
@@ -119,27 +130,30 @@ fn unpacked_keys<'q>(rules: &mut Rules<'q>, key: Code<'q>) -> Option<Vec<Member<
     Some(names.into_iter().map(member).collect())
 }
 
-/// The properties that are particular to the element of a tag such as `<input>`.
 fn attributes<'q>(rules: &mut Rules<'q>, key: Code<'q>) -> Option<Vec<Member<'q>>> {
-    let tag = key.parent_if(Kind::JsxAttribute)?.parent()?.name();
-    let element = rules.element_named(tag).filter(|element| element.category() != "HTMLElement")?;
-    let mut members = rules.members(&element).list;
-    members.retain(|member| member.distance == 0 && member.kind == MemberKind::Property);
-    Some(members)
+    let element = rules.element_named(key.parent_if(Kind::JsxAttribute)?.parent()?.name())?;
+    let properties: Vec<_> =
+        rules.members(&element).list.iter().map(|member| member.name.as_str()).collect();
+    let is_property =
+        |attribute: &&str| properties.iter().any(|name| name.eq_ignore_ascii_case(attribute));
+    Some(ATTRIBUTES.split_whitespace().filter(is_property).map(word).collect())
 }
 
-/// Files get `.js` where the file's other relative imports have it.
+/// Files get `.js` where its dot is typed, or the file's other relative imports have it.
 fn paths<'q>(rules: &mut Rules<'q>, specifier: Code<'q>, typed: &str) -> Vec<String> {
     let strings = specifier
         .to(0)
         .and_descendants()
         .filter(|&node| node.kind() == Kind::String && node != specifier);
-    let mut relative = strings.filter(|&node| is_specifier(node)).map(|node| node.value().as_str());
-    let extension = if relative.any(|other| other.starts_with('.') && other.ends_with(".js")) {
-        ".js"
-    } else {
-        ""
+    let mut others = strings.filter(|&node| is_specifier(node)).map(|node| node.value().as_str());
+    let has_extension = [".", ".j", ".js"].iter().any(|start| typed.ends_with(start))
+        || others.any(|other| other.starts_with('.') && other.ends_with(".js"));
+    let world = rules.world;
+    let spell = |(path, is_folder): (String, bool)| match (is_folder, has_extension) {
+        (false, true) => path + ".js",
+        (true, false) if world.imported(world.current, &path).is_some() => path,
+        (true, _) => path + "/",
+        (false, false) => path,
     };
-    let spell = |(path, is_folder): (String, bool)| path + if is_folder { "/" } else { extension };
-    rules.world.specifiers_beside(typed).into_iter().map(spell).collect()
+    world.specifiers_beside(typed).into_iter().map(spell).collect()
 }

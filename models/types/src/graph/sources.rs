@@ -93,7 +93,9 @@ impl<'w> Builder<'_, 'w> {
             _ => {}
         }
         if let Some((function, index)) = parameter_position(binding) {
-            for site in self.rules.callers(function).iter() {
+            // Where the author allows any type, one caller's says nothing.
+            let is_generic = self.rules.declared_type(parent) == Some(Type::Unknown);
+            for site in self.rules.callers(function).iter().filter(|_| !is_generic) {
                 // A call that is only matched by name, and passes another number of arguments, is likely to something else.
                 let passed =
                     site.call.child(Role::Arguments).map_or(0, |list| list.children().count());

@@ -22,7 +22,7 @@ pub struct Verdicts {
     met: Vec<u32>,
     /// The built-in types that lack a member which is used on the place.
     unfit: Vec<u32>,
-    /// Whether no one name can be right: a primitive and some other type both reach the place, or JSX does.
+    /// Whether no one name can be right: a primitive and some other type both reach the place, or JSX, or only `null`.
     is_mixed: bool,
 }
 
@@ -82,8 +82,9 @@ impl<'w> Builder<'_, 'w> {
                 )
         };
         let sources = near.clone().filter(|draft| is_source(&draft.link));
-        let has_jsx = sources.clone().any(|draft| {
-            matches!(draft.link.subject.code().kind(), Kind::JsxElement | Kind::JsxTag)
+        let has_no_name = sources.clone().any(|draft| match draft.link.subject.code().kind() {
+            Kind::JsxElement | Kind::JsxTag => true,
+            kind => kind == Kind::Null && self.drafts[0].fact == Type::Void,
         });
         let sources = sources.flat_map(|draft| draft.fact.parts()).filter(|part| part.is_known());
         let primitive = sources.clone().find(|ty| matches!(ty, Type::Primitive(_)));
@@ -119,7 +120,7 @@ impl<'w> Builder<'_, 'w> {
             is_whole: !root.fact.parts().contains(&Type::Unknown),
             met,
             unfit: self.built_in_fit.unfit.iter().copied().map(hash).collect(),
-            is_mixed: has_jsx
+            is_mixed: has_no_name
                 || primitive
                     .is_some_and(|primitive| sources.clone().any(|other| other != primitive)),
         }

@@ -1,17 +1,18 @@
 //! What the code asks of an annotation: whether all of it fits the type, and which absent values must be allowed.
 
 use phog_semantic::{
-    Certainty, Code, FinePrint, Meaning, Rules, Type, argument, assigned_value, assignment_to,
-    defining_class, function_name, parameter_position, parameters, references, resolve,
-    returned_values, uses_of,
+    Certainty, Code, FinePrint, Meaning, Rules, Type, assigned_value, assignment_to,
+    defining_class, parameter_position, references, resolve, returned_values, uses_of,
 };
-use phog_syntax::{Dialect, Flags, Kind, Role};
+use phog_syntax::{Dialect, Flags, Kind, Role, symbol};
 
-use super::uses::{self, is_assignable};
+use super::{
+    rivals::{has_unlike_override, is_called_indirectly, is_replaced},
+    uses::{self, is_assignable},
+};
 
 /// How many variables and calls a value is followed through, in search of `null` and `undefined`.
 const DEEPEST: u32 = 3;
-const NAMESAKES_READ: usize = 64;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Contract {
@@ -58,6 +59,7 @@ impl Contract {
         let handed = rules.handed_types(function, index);
         if !handed.iter().all(|given| is_assignable(rules, given, ty))
             || is_called_indirectly(function)
+            || is_replaced(function)
         {
             return None;
         }
@@ -75,9 +77,14 @@ impl Contract {
         contract.allows_undefined |=
             uses.iter().any(|&used| uses::typeof_test(used) == Some("undefined"));
         // Whether such a value really arrives is beyond the rules, and either annotation would be wrong in one case.
-        let is_in_doubt = contract.may_be_absent && !uses.iter().any(|&used| is_test(used));
-        (!is_in_doubt && uses::fit(rules, &uses, ty) && !has_unlike_override(rules, function))
-            .then_some(contract)
+        let counts_arguments =
+            || function.and_descendants().any(|node| node.value() == symbol!("arguments"));
+        let is_in_doubt = (contract.may_be_absent || contract.is_left_out && counts_arguments())
+            && !uses.iter().any(|&used| is_test(used));
+        (!is_in_doubt
+            && uses::fit(rules, &uses, ty)
+            && !has_unlike_override(rules, function, index, ty))
+        .then_some(contract)
     }
 
     pub fn of_return<'w>(
@@ -120,8 +127,8 @@ impl Contract {
     fn receive<'w>(&mut self, rules: &mut Rules<'w>, value: Code<'w>, ty: &Type<'w>) -> Option<()> {
         self.allow_absence(rules, value, 0);
         let given = rules.type_of(value);
-        let is_wider = rules.fine_print(value).is_wider && !is_narrowed(value);
-        (!is_wider && is_assignable(rules, &given, ty)).then_some(())
+        let is_special = rules.fine_print(value).is_special && !is_narrowed(value);
+        (!is_special && is_assignable(rules, &given, ty)).then_some(())
     }
 
     fn allow_absence<'w>(&mut self, rules: &mut Rules<'w>, value: Code<'w>, depth: u32) {
@@ -234,36 +241,6 @@ fn is_set_late(name: Code) -> bool {
             Kind::Property => method.is_some_and(|method| method.name().as_str() != "constructor"),
             _ => assigned_value(name).is_none(),
         }
-}
-
-/// Through `call`, `apply` or `bind`, or as the tag of a template, whose arguments the rules do not follow.
-fn is_called_indirectly(function: Code) -> bool {
-    let name = function_name(function).filter(|name| name.kind() == Kind::Binding);
-    name.into_iter().flat_map(references).filter_map(Code::parent).any(|outer| match outer.kind() {
-        Kind::Member => {
-            let has_arguments = outer.parent().is_some_and(|call| argument(call, 1).is_some());
-            has_arguments && ["call", "apply", "bind"].contains(&outer.name().as_str())
-        }
-        kind => kind == Kind::Call && outer.child_of_kind(Kind::Template).is_some(),
-    })
-}
-
-/// A method without annotations may override one with fewer parameters. With them, it may not.
-fn has_unlike_override<'w>(rules: &mut Rules<'w>, function: Code<'w>) -> bool {
-    let Some((name, class)) =
-        function_name(function).and_then(|name| Some((name, defining_class(name)?)))
-    else {
-        return false;
-    };
-    let is_unlike = |other: Code| {
-        other.kind().is_function() && parameters(other).count() < parameters(function).count()
-    };
-    let mut namesakes = rules.world.definitions(name.value(), name.owner()).take(NAMESAKES_READ);
-    name.value().as_str() != "constructor"
-        && namesakes.any(|(definition, other)| {
-            assigned_value(definition).is_some_and(is_unlike)
-                && rules.is_assignable(&Type::Instance(class), &Type::Instance(other))
-        })
 }
 
 /// Whether no way leads past the end of a statement.

@@ -42,8 +42,7 @@ fn is_inferred_more_finely(function: Code) -> bool {
         }
     }
     let narrows = |node: Code| {
-        ["typeof", "instanceof", "in", "isArray"].contains(&node.value().as_str())
-            || is_absent(node) && node.parent_if(Kind::Binary).is_some()
+        ["instanceof", "in", "isArray", "===", "!==", "==", "!="].contains(&node.value().as_str())
     };
     let mut values: Vec<_> = results(function).flatten().flat_map(branches).collect();
     values.retain(|&value| !is_absent(value));
@@ -55,8 +54,8 @@ fn is_inferred_more_finely(function: Code) -> bool {
 
 /// Whether an expression's own form tells its type, absent values included.
 fn is_evident<'w>(rules: &mut Rules<'w>, value: Code<'w>) -> bool {
-    let value = value.unwrapped();
     match value.kind() {
+        Kind::Paren => value.first_child().is_some_and(|inner| is_evident(rules, inner)),
         Kind::String
         | Kind::Template
         | Kind::Number

@@ -42,6 +42,17 @@ pub(super) fn holder<'w>(function: Code<'w>, text: &str) -> Option<Code<'w>> {
     // TypeScript would apply the block to each of the variables.
     let is_shared = doc_holders(function)
         .any(|inner| inner.kind() == Kind::Declarator && inner.next_sibling().is_some());
+    // New tags would stand beside those that name no parameter, as `@param string name` does.
+    let comment = holder
+        .doc_comment()
+        .map_or("", |comment| &text[comment.range.start as usize..comment.range.end as usize]);
+    let is_stray = |tag: &Tag| {
+        tag.name.as_ref().is_some_and(|(name, _)| {
+            !name.contains('.')
+                && parameters(function).all(|parameter| parameter.name().as_str() != *name)
+        })
+    };
+    let is_loose = is_about_function(comment, "") && tags_of(comment, 0).iter().any(is_stray);
     let is_decorated =
         holder.previous_sibling().is_some_and(|before| before.kind() == Kind::Decorator);
     let before = &text[..holder.range().start as usize];
@@ -52,6 +63,7 @@ pub(super) fn holder<'w>(function: Code<'w>, text: &str) -> Option<Code<'w>> {
         .any(|directive| line_above.contains(directive));
     (is_entry
         && !is_shared
+        && !is_loose
         && !is_decorated
         && indentation(before).is_some()
         && (documented.is_some() || !is_bound))

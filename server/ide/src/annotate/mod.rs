@@ -3,6 +3,7 @@
 mod contract;
 mod inferred;
 mod jsdoc;
+mod rivals;
 mod spelling;
 mod typescript;
 mod uses;

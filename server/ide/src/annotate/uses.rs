@@ -59,7 +59,8 @@ fn allows<'w>(rules: &mut Rules<'w>, used: Code<'w>, ty: &Type<'w>) -> bool {
             used.role() == Role::Right
                 || !matches!(ty, Type::Primitive(_) | Type::Library("Array", _))
         }
-        (Kind::Binary, "-" | "*" | "/" | "%") | (Kind::Update, _) => {
+        (Kind::Binary, "-" | "*" | "/" | "%" | "|" | "&" | "^" | "<<" | ">>" | ">>>")
+        | (Kind::Update, _) => {
             matches!(ty, Type::Primitive(Primitive::Number | Primitive::BigInt))
         }
         (Kind::Member, _) if parent.name().as_str() == "push" && ty.argument(0).is_known() => {
@@ -79,11 +80,23 @@ fn allows<'w>(rules: &mut Rules<'w>, used: Code<'w>, ty: &Type<'w>) -> bool {
             false
         }
         _ if rules.expected_fine_print(used).is_narrower => false,
+        (Kind::Assign, "=")
+            if let Some(wanted) =
+                parent.first_child().and_then(|target| built_in_property(rules, target)) =>
+        {
+            is_assignable(rules, ty, &wanted)
+        }
         _ => rules.expected_type(used).is_none_or(|expected| {
             expected.parts().contains(&Type::Unknown)
                 || ty.parts().iter().all(|part| rules.is_assignable(part, &expected))
         }),
     }
+}
+
+fn built_in_property<'w>(rules: &mut Rules<'w>, access: Code<'w>) -> Option<Type<'w>> {
+    let object = rules.type_of(access.first_child().filter(|_| access.kind() == Kind::Member)?);
+    Some(rules.type_of(access))
+        .filter(|ty| matches!((&object, ty), (Type::Library(..), Type::Primitive(_))))
 }
 
 /// Whether the places that take their type from this use fit it too. `None` where there are none.

@@ -170,6 +170,8 @@ fn lacks(source: &str, unwanted: &str) {
 fn a_return_that_typescript_infers_more_finely_is_left_to_it() {
     lacks("//- a.ts\nfunction isText(x: unknown) { return typeof x === 'string'; }", "): boolean");
     lacks("//- a.ts\nfunction side(b: boolean) { return b ? 'left' : 'right'; }", "): string");
+    lacks("//- a.ts\nfunction isRound(s: Shape) { return s.kind === 'round'; }", "): boolean");
+    lacks("//- a.ts\nfunction kind() { return 'a' as const; }", "): string");
     lacks("function nothing() { return null; }", "@returns");
     lacks("function sum(a, b) { return a.first + b * 2; }", "@returns");
 }
@@ -199,6 +201,15 @@ fn a_type_that_typescript_would_not_take_is_held_back() {
         "//- a.ts\nfunction f(m) { use(m.join(',')); } function g(a: readonly string[]) { f(a); }",
         "function f(m) { fetch('/', { mode: m }); } f('cors');",
         "function f(m) { console.log(m); } f('start'); try {} catch (error) { f(error); }",
+        "//- a.ts\nfunction f(m) { use(m.join(',')); } const all = ['a'] as const; f(all);",
+        "//- a.ts\nenum Hue { Red } function f(m) { use(m * 2); } f(Hue.Red);",
+        "//- a.ts\ninterface I { f(m: string | number): void } class A implements I { f(m) { use(m * 2); } }",
+        "class A { f(m) { use(m.trim()); } } class B extends A { f(m) { use(m.toFixed(2)); } }",
+        "let f = function (m) { use(m * 2); }; f = other;",
+        "function f(m) { document.body.style.opacity = m; } f(0.5);",
+        "function f(m) { if (arguments.length) use(m.trim()); } f(); f('a');",
+        "/** @satisfies {(s: string) => void} */ const f = (m) => { use(m * 2); };",
+        "use(/** @type {(s: string) => void} */ ((m) => { use(m * 2); }));",
         "function f(m) { use(m * 2); } ['1'].map(f);",
         "function f(m) { use(m * 2); } f.call(null, '3');",
     ] {
@@ -242,4 +253,27 @@ fn a_default_of_undefined_and_a_field_that_is_set_late_may_be_undefined() {
     has("function f(a = undefined) { use(a ? a.trim() : ''); }\nf('x');", "{string | undefined} a");
     let class = "class A {\n  open() { this.mode = 'r'; }\n  go() { f(this.mode); }\n}\n";
     has(&format!("{class}function f(a) {{ use(a ? a.trim() : ''); }}"), "{string | undefined} a");
+}
+
+#[test]
+fn a_callbacks_tags_are_not_the_next_functions() {
+    let callback = "/**\n * @callback Done\n * @param {string} n\n */\n";
+    has(
+        &format!("{callback}function half(n) {{ use(n / 2); }}"),
+        " */\n/**\n * @param {number} n\n */",
+    );
+    lacks(
+        &format!(
+            "{callback}/** @param {{Done}} done */\nfunction on(done) {{}}\non((n) => use(n / 2));"
+        ),
+        "number",
+    );
+}
+
+#[test]
+fn a_block_whose_tags_name_no_parameter_is_left_as_it_is() {
+    has(
+        "/** @param int n */\nfunction half(n) { use(n / 2); }",
+        "/** @param int n */\nfunction half(/** @type {number} */ n)",
+    );
 }

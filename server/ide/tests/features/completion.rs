@@ -142,7 +142,12 @@ fn half_written_code_completes() {
 
 #[test]
 fn comments_and_numbers_get_no_items() {
-    for source in ["const user = { a: 1 }; // see user.$0", "/* us$0 */", "const a = 12.$0"] {
+    for source in [
+        "const user = { a: 1 }; // see user.$0",
+        "/* us$0 */",
+        "/**\n * Returns a$0",
+        "const a = 12.$0",
+    ] {
         assert_eq!(Fixture::new(source).labels(), [""; 0], "{source}");
     }
 }
@@ -234,6 +239,7 @@ fn the_names_of_tags_and_events_decide_the_members() {
 #[test]
 fn private_and_protected_members_stay_inside() {
     let class = "//- a.ts\nclass A { private zinc = 1; protected zeal = 2; constructor(private zone: 1) {} go() {} }\n";
+    offers(&format!("{class}class B {{ f(a: A) {{ a.$0 }} }}"), &["go"], &["zeal"]);
     offers(&format!("{class}new A().$0"), &["go"], &["zinc", "zeal", "zone"]);
     offers(
         &format!("{class}class B extends A {{ f() {{ this.$0 }} }}"),
@@ -270,6 +276,8 @@ fn a_path_completes_to_files_that_exist() {
     };
     assert_eq!(labels("import a from './$0';"), ["./lib/"]);
     assert_eq!(labels("require('./lib/$0');"), ["./lib/deep/", "./lib/kiln"]);
+    assert_eq!(labels("import a from './lib/kiln.$0';"), ["./lib/kiln.js"]);
+    leads("//- lib/index.js\n\n//- main.js\nimport a from './lib$0';", &["./lib"]);
     assert_eq!(labels("import './b.js'; import a from './lib/k$0';"), ["./lib/kiln.js"]);
 }
 
@@ -296,7 +304,8 @@ fn jsx_completes_standard_tags_dashed_attributes_and_closing_tags() {
         ("data-testid", "data-t".len())
     );
     leads("const a = <Card.Body><br /><b>x</b>y</$0", &["Card.Body"]);
-    leads("const a = <div>a</d$0>;", &["div"]);
+    leads("const a = <div>{/* <Old> */}{i<n}</d$0>;", &["div"]);
+    leads("const a = <input autoC$0 />;", &["autoComplete"]);
     assert_eq!(Fixture::new("const a = '<div></$0';").labels(), [""; 0]);
 }
 
@@ -308,14 +317,31 @@ fn a_keyword_can_follow_an_operand() {
         ("class A ex$0", "extends"),
         ("//- a.ts\nclass A extends B i$0", "implements"),
         ("export * fr$0", "from"),
+        ("import {\n  a,\n} f$0", "from"),
+        ("if (key in$0) {}", "in"),
+        ("if ('a' i$0 b) {}", "in"),
+        ("//- a.ts\nclass A extends b.C<D> i$0 {}", "implements"),
+        ("//- a.ts\nconst v = make() a$0", "as"),
+        ("//- a.ts\nfunction f(x): x i$0 {}", "is"),
+        ("//- a.ts\nconst v = [1] as con$0", "const"),
         ("import { a a$0 } from 'b';", "as"),
         ("class A { st$0 }", "static"),
         ("const A = cla$0", "class"),
     ] {
         leads(source, &[keyword]);
     }
-    offers("// a word i$0", &[], &["in"]);
-    offers("const a = <p>a word i$0</p>;", &[], &["in"]);
+    for source in [
+        "// a word i$0",
+        "const a = <p>a word i$0</p>;",
+        "log(\"a word i$0);",
+        "/* a word i$0",
+        "/**\n * Returns i$0\nfunction f() {}",
+        "const A = () => <input i$0",
+        "if (a) i$0",
+        "let i$0",
+    ] {
+        offers(source, &[], &["in", "instanceof"]);
+    }
 }
 
 #[test]

@@ -177,3 +177,12 @@ fn a_listener_gets_its_event() {
         "e: KeyboardEvent",
     );
 }
+
+#[test]
+fn null_is_not_void_and_a_type_parameter_is_not_its_argument() {
+    never_shows("const Nothing = () => null;", "void");
+    never_shows(
+        "//- a.ts\nfunction same<T>(x: T) { const y = x; return y; } same('a'); same('b');",
+        ": string",
+    );
+}

@@ -155,3 +155,22 @@ fn a_brace_closes_as_it_opened() {
         "socket.json({ error: payload });",
     );
 }
+
+#[test]
+fn type_arguments_and_ternaries_are_never_cut_short() {
+    for (body, unfinished) in [
+        ("const a = new Map<string, number>();", "const a = new M$0"),
+        ("send(payload ? socket : 2);", "send(pa$0)"),
+    ] {
+        let source = format!("//- a.ts\n{}", repeated(body, unfinished));
+        let source =
+            source.replacen(">(", ", 1>(", 2).replacen(": 2", ": 3", 2).replacen(": 2", ": 4", 1);
+        let line = accepted(&source, LineOptions::ALL).unwrap_or_default();
+        assert!(
+            line.contains('<') == line.contains('>')
+                && line.contains('?') == line.contains(':')
+                && !line.contains("< "),
+            "{line}"
+        );
+    }
+}
