@@ -15,12 +15,13 @@ use crate::{
 const INFIXES: [&str; 9] =
     ["of", "in", "instanceof", "as", "satisfies", "extends", "implements", "is", "from"];
 /// The keywords that a name follows. The grammar takes most of them for names too.
-const LEADING: [&str; 12] = [
+const LEADING: [&str; 13] = [
     "async",
     "await",
     "const",
     "declare",
     "let",
+    "module",
     "namespace",
     "of",
     "return",
@@ -98,6 +99,10 @@ fn infixes(
         if is_keyword_at(&tree, head, parser.dialect()) {
             fitting.push(word);
         }
+    }
+    // An unfinished mapped type, `[K in T]`, does not parse. What is typed in full is left as it is.
+    if typed == "in" && fitting == ["instanceof"] {
+        fitting.insert(0, "in");
     }
     Ok(fitting)
 }

@@ -56,7 +56,8 @@ pub(super) fn gather(
         && query.hole.parent_if(Kind::Method).is_none()
         && !matches!(holder, Some(Kind::ClassBody | Kind::ObjectType))
     {
-        gathered.seen.extend(meanings.used.iter().map(|key| key.value()));
+        let siblings = meanings.used.iter().map(|key| key.value());
+        gathered.seen.extend(siblings.filter(|key| key.as_str() != query.typed));
     }
     gathered.seen.extend((is_listed && query.typed.is_empty()).then(|| Symbol::new("default")));
     let is_closed =

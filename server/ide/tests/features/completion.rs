@@ -319,6 +319,7 @@ fn a_keyword_can_follow_an_operand() {
         ("export * fr$0", "from"),
         ("import {\n  a,\n} f$0", "from"),
         ("if (key in$0) {}", "in"),
+        ("//- a.ts\ntype M = { [K in$0] }", "in"),
         ("if ('a' i$0 b) {}", "in"),
         ("//- a.ts\nclass A extends b.C<D> i$0 {}", "implements"),
         ("//- a.ts\nconst v = make() a$0", "as"),
@@ -340,7 +341,7 @@ fn a_keyword_can_follow_an_operand() {
         "if (a) i$0",
         "let i$0",
     ] {
-        offers(source, &[], &["in", "instanceof"]);
+        offers(source, &[], &["instanceof"]);
     }
 }
 
