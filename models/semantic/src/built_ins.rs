@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     Code, MemberKind, Rules, Type, argument_of,
     library::{self, Entry},
-    written::Names,
+    type_text::Names,
 };
 
 pub const COMMON_TYPES: [&str; 13] = [

@@ -8,7 +8,7 @@ use crate::{
     rules::Question,
     shapes::{accesses, is_access, is_global},
     this_owner,
-    written::{Names, signature_parts},
+    type_text::{Names, signature_parts},
 };
 
 /// How many elements of an array, or returns of a function, stand for all of them.

@@ -6,7 +6,8 @@ use crate::{
     Code, Meaning, Rules, Type, Written, argument_of, assignment_to, declaration_of,
     imports::imported_name,
     library, parameters, resolve,
-    written::{is_marked_optional, signature_parts, split_outside_brackets, typedef},
+    type_text::{signature_parts, split_outside_brackets},
+    written::{is_marked_optional, typedef},
     written_type,
 };
 

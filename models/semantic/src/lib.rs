@@ -23,6 +23,7 @@ mod scopes;
 mod shapes;
 pub mod sources;
 mod ty;
+mod type_text;
 mod workspace;
 mod written;
 

@@ -8,7 +8,7 @@ use crate::{
     owners::Owner,
     parameters, resolve,
     ty::Bindings,
-    written::{Names, documented_members},
+    type_text::{Names, documented_members},
 };
 
 const DEFINITIONS_READ: usize = 5;

@@ -1,12 +1,15 @@
-//! Types as people write them: TypeScript annotations, JSDoc, and the entries of the library table.
+//! Finds the type that is written for a declaration, and works out what an annotation stands for.
 
 use std::ops::Range;
 
-use phog_syntax::{DocTag, Kind, Role, Symbol, Tag, is_word_char, symbol};
+use phog_syntax::{DocTag, Kind, Role, Symbol, Tag, symbol};
 
 use crate::{
-    Code, Meaning, Module, Primitive, Rules, Type, declaration_of, imports::imported_name, library,
-    resolve, rules::Question,
+    Code, Meaning, Rules, Type, declaration_of,
+    imports::imported_name,
+    library, resolve,
+    rules::Question,
+    type_text::{Names, basic_type},
 };
 
 #[derive(Clone, Copy)]
@@ -14,13 +17,6 @@ pub enum Written<'w> {
     /// A type in the tree.
     Annotation(Code<'w>),
     Doc(&'w str),
-}
-
-/// Where the names in a type's text are looked up.
-pub(crate) enum Names<'a, 'w> {
-    Scope(Code<'w>),
-    /// With the values of `$0`, `$1`, … and of `$r`.
-    Library(&'a [Type<'w>], Option<Type<'w>>),
 }
 
 impl Written<'_> {
@@ -185,7 +181,7 @@ impl<'w> Rules<'w> {
         })
     }
 
-    fn exported_type(&mut self, module: &Type<'w>, name: Symbol) -> Option<Type<'w>> {
+    pub(crate) fn exported_type(&mut self, module: &Type<'w>, name: Symbol) -> Option<Type<'w>> {
         let definitions =
             self.members_named(module, name).into_iter().filter_map(|member| member.definition);
         definitions.map(|definition| self.denoted_type(definition)).find(Type::is_known).or_else(
@@ -205,7 +201,7 @@ impl<'w> Rules<'w> {
         )
     }
 
-    fn named_type(
+    pub(crate) fn named_type(
         &mut self,
         name: &str,
         mut arguments: Vec<Type<'w>>,
@@ -241,127 +237,6 @@ impl<'w> Rules<'w> {
             )),
         }
     }
-
-    /// Reads a type from JSDoc or from the library table.
-    pub(crate) fn read_type(&mut self, text: &'w str, names: &Names<'_, 'w>) -> Type<'w> {
-        let ty = match names {
-            Names::Library(..) => self.read_union(text, names),
-            // Unlike the table, a comment may nest without end or refer to itself.
-            Names::Scope(_) => self.step(|rules| rules.read_union(text.trim(), names)).flatten(),
-        };
-        ty.unwrap_or(Type::Unknown)
-    }
-
-    fn read_union(&mut self, text: &'w str, names: &Names<'_, 'w>) -> Option<Type<'w>> {
-        if signature_parts(text).is_some() {
-            return Some(match names {
-                Names::Library(arguments, _) => Type::Builtin(text, (*arguments).into()),
-                Names::Scope(_) => Type::library("Function"),
-            });
-        }
-        if split_outside_brackets(text, '|').nth(1).is_some() {
-            return Some(
-                split_outside_brackets(text, '|')
-                    .filter(|part| !part.is_empty())
-                    .map(|part| self.read_type(part, names))
-                    .collect(),
-            );
-        }
-        let text = text
-            .trim_start_matches(['?', '!'])
-            .trim_end_matches(['=', '?', '!'])
-            .trim_start_matches("readonly ");
-        if let Some(element) = text.strip_suffix("[]").or(text.strip_prefix("...")) {
-            return Some(Type::array(self.read_type(element, names)));
-        }
-        match text.chars().next()? {
-            '(' => return Some(self.read_type(text[1..].strip_suffix(')')?, names)),
-            '{' if let Names::Scope(at) = *names => {
-                return Some(Type::Documented(text[1..].strip_suffix('}')?, at));
-            }
-            '[' => return Some(Type::library("Array")),
-            '"' | '\'' | '`' => return Some(Type::STRING),
-            '0'..='9' | '-' => return Some(Type::NUMBER),
-            _ => {}
-        }
-        let (name, arguments) =
-            text.strip_suffix('>').and_then(|text| text.split_once('<')).unwrap_or((text, ""));
-        let arguments: Vec<_> = split_outside_brackets(arguments, ',')
-            .map(|argument| self.read_type(argument, names))
-            .collect();
-        match names {
-            Names::Library(_, mapped) if name == "$r" => mapped.clone(),
-            Names::Library(own, _) if name.starts_with('$') => {
-                own.get(name[1..].parse::<usize>().ok()?).cloned()
-            }
-            Names::Library(..) => {
-                basic_type(name).or_else(|| Some(Type::Library(name, arguments.into())))
-            }
-            &Names::Scope(at) => match name
-                .strip_prefix("import(")
-                .and_then(|rest| rest.split_once(')'))
-            {
-                Some((specifier, export)) => {
-                    let specifier = specifier.trim_matches(['"', '\'']);
-                    let export = export.strip_prefix('.').map_or(symbol!("default"), Symbol::new);
-                    let root = self.world.imported(at.owner(), specifier).map(Module::root);
-                    if let Some((root, text)) =
-                        root.and_then(|root| Some((root, typedef(root, export)?)))
-                    {
-                        return Some(self.read_type(text, &Names::Scope(root)));
-                    }
-                    let module = self.module_named(at.owner(), specifier)?;
-                    self.exported_type(&module, export)
-                }
-                None => {
-                    self.named_type(name.split('(').next()?.trim_end_matches('.'), arguments, at)
-                }
-            },
-        }
-    }
-}
-
-fn basic_type<'w>(name: &str) -> Option<Type<'w>> {
-    match name {
-        "void" | "null" | "undefined" => Some(Type::Void),
-        "true" | "false" => Some(Type::BOOLEAN),
-        "any" | "unknown" | "never" | "*" | "this" => Some(Type::Unknown),
-        _ => Primitive::named(name).map(Type::Primitive),
-    }
-}
-
-/// The names and types of `a: string, b?: number`. Between lines, a comment has stars.
-pub(crate) fn documented_members(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let entries =
-        split_outside_brackets(text, ',').flat_map(|part| split_outside_brackets(part, ';'));
-    entries.filter_map(|entry| {
-        let is_margin = |char: char| char == '*' || char.is_whitespace();
-        let (name, ty) = entry.trim_matches(is_margin).split_once(':')?;
-        Some((name.trim_end_matches(['?', ' ']), ty))
-            .filter(|(name, _)| name.chars().all(is_word_char))
-    })
-}
-
-/// The parameters and the result of `(a,b)=>c`.
-pub(crate) fn signature_parts(text: &str) -> Option<(impl Iterator<Item = &str>, &str)> {
-    let head = split_outside_brackets(text, '=').next()?;
-    let result = text[head.len()..].trim_start().strip_prefix("=>")?;
-    Some((split_outside_brackets(head.strip_prefix('(')?.strip_suffix(')')?, ','), result))
-}
-
-pub(crate) fn split_outside_brackets(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let (mut depth, mut previous) = (0, ' ');
-    let is_separator = move |char: char| {
-        match char {
-            '(' | '<' | '[' | '{' => depth += 1,
-            '>' if previous == '=' => {}
-            ')' | '>' | ']' | '}' => depth -= 1,
-            _ => {}
-        }
-        previous = char;
-        char == separator && depth == 0
-    };
-    text.split_terminator(is_separator).map(str::trim)
 }
 
 /// Whether a function's JSDoc types it as a whole, with `@type`.

@@ -7,6 +7,7 @@
 mod builder;
 mod candidates;
 mod features;
+mod holders;
 mod members;
 mod sources;
 mod uses;
