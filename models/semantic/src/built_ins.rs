@@ -60,10 +60,12 @@ impl<'w> Rules<'w> {
     pub fn guessed_type(&mut self, expression: Code<'w>) -> Option<Type<'w>> {
         let is_call = expression.kind() == Kind::Call;
         let access = if is_call { expression.first_child()? } else { expression };
-        self.guess(
-            access,
-            |rules, member| if is_call { rules.result_of(&member, None) } else { Some(member) },
-        )
+        self.guess(access, |rules, member| match member {
+            _ if is_call => rules.result_of(&member, None),
+            // What is read and not called, as `options.filter`, is seldom a built-in method.
+            Type::Builtin(..) => None,
+            property => Some(property),
+        })
     }
 
     /// What such a call would take as this argument.

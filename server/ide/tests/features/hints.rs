@@ -158,6 +158,14 @@ fn a_built_in_type_must_have_the_members_as_they_are_used() {
 }
 
 #[test]
+fn a_built_in_method_tells_its_result_only_where_it_is_called() {
+    shows("function f(a) { return a.getFullYear(); }", "): number");
+    assert!(
+        !shown_up_to("function f(a) { return a.filter; }", Tier::Robust).contains("): Function")
+    );
+}
+
+#[test]
 fn one_side_of_a_union_is_no_hint() {
     never_shows("function f(n) { return n < 10 ? '0' + n : n * 1; }", "): string");
     never_shows("function f(s) { return s.trim() || false; }", "): boolean");
