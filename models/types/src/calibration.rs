@@ -25,7 +25,8 @@ pub(crate) fn cues(probability: f32, willingness: f32, rules: Agreement, label: 
     let [choice, answering] = [probability, willingness]
         .map(|share| share.clamp(1e-4, 1.0 - 1e-4))
         .map(|share| (share / (1.0 - share)).ln());
-    let is_primitive = label == "void" || Primitive::named(label).is_some();
+    let is_primitive =
+        label == "void" || Primitive::named(label).is_some() || rules.has_its_element;
     [
         choice,
         answering,
@@ -40,7 +41,7 @@ pub(crate) fn cues(probability: f32, willingness: f32, rules: Agreement, label: 
         (!rules.has_support()).into(),
         label.is_empty().into(),
         (label.is_empty() && rules.flows_in).into(),
-        label.ends_with("[]").into(),
+        (label.ends_with("[]") && !rules.has_its_element).into(),
         (label == ARRAY).into(),
     ]
 }

@@ -161,7 +161,7 @@ impl Opinion {
                         hash(if label::is_array(label) { label::ARRAY } else { label })
                     }
                 };
-                let agreement = graph.verdicts.agreement(|verdict| match choice {
+                let agreement = graph.verdicts.agreement(label, |verdict| match choice {
                     // The first label stands for every type that has none. Functions may have several.
                     Choice::Label(0) => labels[1..]
                         .iter()

@@ -16,6 +16,8 @@ pub struct Verdicts {
     /// The type that flows into the place, and the one that its uses, or its own form, call for.
     flowing: Option<u32>,
     called_for: Option<u32>,
+    /// The type of the elements of the array that flows in.
+    element: Option<u32>,
     /// Whether the rules see all that flows in.
     is_whole: bool,
     /// The types found or guessed anywhere on the value's way.
@@ -31,6 +33,7 @@ pub struct Verdicts {
 pub struct Agreement {
     pub flows_in: bool,
     pub is_all_that_flows_in: bool,
+    pub has_its_element: bool,
     pub is_called_for: bool,
     pub is_met: bool,
     pub another_is_met: bool,
@@ -58,11 +61,14 @@ impl Verdicts {
         features.add("called for", self.called_for.filter(known).unwrap_or_default());
     }
 
-    pub fn agreement(&self, is_meant: impl Fn(u32) -> bool) -> Agreement {
+    pub fn agreement(&self, label: &str, is_meant: impl Fn(u32) -> bool) -> Agreement {
         let flows_in = self.flowing.is_some_and(&is_meant);
         Agreement {
             flows_in,
             is_all_that_flows_in: flows_in && self.is_whole,
+            has_its_element: label
+                .strip_suffix("[]")
+                .is_some_and(|element| self.element == Some(hash(element))),
             is_called_for: self.called_for.is_some_and(&is_meant),
             is_met: self.met.iter().any(|&name| is_meant(name)),
             another_is_met: self.met.iter().any(|&name| !is_meant(name)),
@@ -117,6 +123,11 @@ impl<'w> Builder<'_, 'w> {
         Verdicts {
             flowing: flowing.map(hash),
             called_for: called_for.map(hash),
+            element: root
+                .fact
+                .sole_part()
+                .and_then(|array| label::of_type(&array.argument(0)))
+                .map(hash),
             is_whole: !root.fact.parts().contains(&Type::Unknown),
             met,
             unfit: self.built_in_fit.unfit.iter().copied().map(hash).collect(),
