@@ -90,9 +90,11 @@ fn describe(Report { places, summary, .. }: &Report) -> String {
     let line = |Found { location, hint }: &Found| {
         let verdict = match &hint.verdict {
             Verdict::Answer { tier, confidence, .. } => format!(
-                "{}  ({}, {confidence:.2})",
+                "{}  ({}, {:.2})",
                 hint.verdict.label().unwrap_or_default(),
-                tier.name()
+                tier.name(),
+                // Rounding must not claim certainty.
+                confidence.min(0.99)
             ),
             Verdict::Abstention { candidates } => {
                 let listed: Vec<_> = candidates
