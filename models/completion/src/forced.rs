@@ -15,14 +15,16 @@ use crate::{
 const INFIXES: [&str; 9] =
     ["of", "in", "instanceof", "as", "satisfies", "extends", "implements", "is", "from"];
 /// The keywords that a name follows. The grammar takes most of them for names too.
-const LEADING: [&str; 13] = [
+const LEADING: [&str; 15] = [
     "async",
     "await",
     "const",
     "declare",
+    "export",
     "let",
     "module",
     "namespace",
+    "new",
     "of",
     "return",
     "static",

@@ -108,8 +108,11 @@ fn repairs<'c>(
 
 /// Whether the text ends on a line of a block comment that nothing closes yet, which the parser reads as code.
 pub(crate) fn is_in_open_comment(text: &str) -> bool {
-    let line = text.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
-    (line.starts_with('*') || line.starts_with("/*")) && text.rfind("/*") > text.rfind("*/")
+    let lines = text.rsplit(['\n', '\r']).map(str::trim_start).filter(|line| !line.is_empty());
+    let mut unclosed = lines.take_while(|line| !line.contains("*/"));
+    let is_on_its_line = !text.trim_end_matches([' ', '\t']).ends_with(['\n', '\r']);
+    is_on_its_line
+        && unclosed.find(|line| !line.starts_with('*')).is_some_and(|first| first.starts_with("/*"))
 }
 
 /// Whether the text ends like `12.`.

@@ -3,8 +3,8 @@
 use phog_syntax::{Flags, Kind, Role, symbol};
 
 use crate::{
-    Code, Meaning, Primitive, Rules, Side, Type, accessed_name, argument, argument_of, library,
-    parameters, resolve, returned_values,
+    Code, Meaning, Primitive, Rules, Side, Type, accessed_name, argument, argument_of,
+    fitting_entries, library, parameters, resolve, returned_values,
     rules::Question,
     shapes::{accesses, is_access, is_global},
     this_owner,
@@ -14,7 +14,7 @@ use crate::{
 /// How many elements of an array, or returns of a function, stand for all of them.
 const SAMPLE: usize = 8;
 const FARTHEST_GUARD: usize = 10;
-/// The methods that give a string, whatever they are called on.
+/// The methods that nearly always give a string, whatever they are called on, if their arguments fit.
 const GIVE_STRINGS: [&str; 12] = [
     "toString",
     "toFixed",
@@ -300,9 +300,14 @@ impl<'w> Rules<'w> {
         } else if accesses(callee, symbol!("bind")) {
             return Some(self.type_of(callee.first_child()?));
         }
-        let method = accessed_name(callee).map_or("", |name| name.value().as_str());
+        let gives_string = accessed_name(callee).is_some_and(|name| {
+            let is_separator = |first: Code| matches!(first.kind(), Kind::String | Kind::Template);
+            GIVE_STRINGS.contains(&name.value().as_str())
+                && fitting_entries(name).next().is_some()
+                && (name.value() != symbol!("join") || first.is_none_or(is_separator))
+        });
         let callee = self.type_of(callee);
-        if !callee.is_known() && GIVE_STRINGS.contains(&method) {
+        if !callee.is_known() && gives_string {
             return Some(Type::STRING.join(Type::Unknown));
         } else if matches!(callee, Type::Builtin(..))
             && let Some(named) = self.named_result(call)

@@ -35,7 +35,8 @@ impl<'w> Rules<'w> {
                 let variable = declaration_of(resolve(name, name.value(), Meaning::Type)?);
                 let given = self
                     .type_of(argument(call, index).filter(|_| variable.parent() == Some(list))?);
-                let value = if name == written { given } else { self.element_type(&given) };
+                let is_whole = name == written || parameter.child_of_kind(Kind::Rest).is_some();
+                let value = if is_whole { given } else { self.element_type(&given) };
                 value.is_known().then_some((variable, value))
             };
             bindings.extend(inferred());

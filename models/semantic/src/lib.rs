@@ -34,7 +34,7 @@ pub use guesses::{used_members, uses_of};
 pub use members::{Member, MemberKind, Members};
 pub use module::{Code, Module};
 pub use owners::{Side, defining_class, this_owner};
-pub use paths::Aliases;
+pub use paths::{Aliases, extension_at_run_time};
 pub use rules::{Revealed, Rules};
 pub use scopes::{
     Declaration, Meaning, declaration_of, is_local, is_parameter, references, resolve,

@@ -213,9 +213,9 @@ impl<'w> Rules<'w> {
         for part in ty.parts() {
             match *part {
                 Type::Documented(text, at) => {
-                    for (name, ty) in
-                        documented_members(text).map(|(name, ty)| (Symbol::new(name), ty))
-                    {
+                    search.met_unknown |= documented_members(text).any(|entry| entry.is_none());
+                    for (name, ty) in documented_members(text).flatten() {
+                        let name = Symbol::new(name);
                         if search.wanted.is_none_or(|wanted| wanted == name) {
                             search.found.push(Member {
                                 name,

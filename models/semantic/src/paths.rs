@@ -51,3 +51,13 @@ pub(crate) fn without_extension(path: &str) -> &str {
         _ => path,
     }
 }
+
+/// With its dot. An import names the file that will be run, which resolves under every `moduleResolution`.
+pub fn extension_at_run_time(path: &str) -> &str {
+    match &path[path.rfind('.').unwrap_or(path.len())..] {
+        ".ts" | ".tsx" => ".js",
+        ".mts" => ".mjs",
+        ".cts" => ".cjs",
+        other => other,
+    }
+}

@@ -100,20 +100,23 @@ pub(crate) fn basic_type<'w>(name: &str) -> Option<Type<'w>> {
     }
 }
 
-/// The names and types of `a: string, b?: number`. Between lines, a comment has stars.
-pub(crate) fn documented_members(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let entries =
-        split_outside_brackets(text, ',').flat_map(|part| split_outside_brackets(part, ';'));
-    entries.filter_map(|entry| {
-        let is_margin = |char: char| char == '*' || char.is_whitespace();
-        let (name, ty) = entry.trim_matches(is_margin).split_once(':')?;
-        Some((name.trim_end_matches(['?', ' ']), ty))
-            .filter(|(name, _)| name.chars().all(is_word_char))
+/// The names and types of `a: string, b?: number; c(): void`. An entry that has no plain name is `None`.
+pub(crate) fn documented_members(text: &str) -> impl Iterator<Item = Option<(&str, &str)>> {
+    let entries = split_outside_brackets(text, ',')
+        .flat_map(|part| split_outside_brackets(part, ';'))
+        .flat_map(|part| split_outside_brackets(part, '\n'));
+    entries.filter(|entry| !entry.is_empty()).map(|entry| {
+        let entry = entry.trim_start_matches("readonly ");
+        let (name, rest) =
+            entry.split_at(entry.find(|char| !is_word_char(char)).filter(|&end| end > 0)?);
+        let rest = rest.trim_start_matches(['?', ' ']);
+        Some((name, if rest.starts_with('(') { "Function" } else { rest.strip_prefix(':')? }))
     })
 }
 
 /// The parameters and the result of `(a,b)=>c`.
 pub(crate) fn signature_parts(text: &str) -> Option<(impl Iterator<Item = &str>, &str)> {
+    let text = text.trim_start();
     let head = split_outside_brackets(text, '=').next()?;
     let result = text[head.len()..].trim_start().strip_prefix("=>")?;
     Some((split_outside_brackets(head.strip_prefix('(')?.strip_suffix(')')?, ','), result))

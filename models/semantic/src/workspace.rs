@@ -153,8 +153,8 @@ impl<'w> World<'w> {
             .find_map(file_or_index)
     }
 
-    /// The specifiers of the files and folders in the folder that `start` ends in, such as `./lib/`.
-    /// Files have no extension, and each tells whether it is a folder.
+    /// The specifiers, without extensions, of the files and folders in the folder that `start` ends in, such as `./lib/`.
+    /// Each tells whether it is a folder.
     pub fn specifiers_beside(self, start: &str) -> BTreeSet<(String, bool)> {
         let Some((head, _)) = start.rsplit_once('/') else { return BTreeSet::new() };
         let importer = self.current.path();

@@ -88,7 +88,7 @@ impl DocTag {
             "param" | "arg" | "argument" => Tag::Param,
             "returns" | "return" => Tag::Returns,
             "type" => Tag::Type,
-            "satisfies" if rest.contains("=>") => Tag::Type,
+            "satisfies" if rest.trim_start().starts_with(['(', '<']) => Tag::Type,
             "typedef" => Tag::Typedef,
             _ => return None,
         };
@@ -110,12 +110,14 @@ impl DocTag {
         };
         let is_optional = early_name.unwrap_or(after).trim_start().starts_with('[');
         let properties = (tag == Tag::Typedef).then(|| properties(after)).flatten();
-        Some(DocTag {
-            tag,
-            name,
-            is_optional,
-            written: properties.unwrap_or_else(|| written.trim().into()).into(),
-        })
+        let lines = properties.as_deref().unwrap_or(written).trim().lines().enumerate();
+        // After the first, a line starts with the comment's margin.
+        let lines: Vec<_> = lines
+            .map(
+                |(at, line)| if at == 0 { line } else { line.trim_start().trim_start_matches('*') },
+            )
+            .collect();
+        Some(DocTag { tag, name, is_optional, written: lines.join("\n").trim().into() })
     }
 }
 

@@ -178,6 +178,13 @@ impl Lowering<'_> {
                     self.nodes[outer.parent].value = Symbol::new(&self.text[range]);
                 }
             }
+            // The hole of `[, b]`, so that each element keeps its index.
+            Rule::Skip
+                if parent_kind == Kind::ArrayPattern
+                    && self.text[..range.start].trim_end().ends_with(['[', ',']) =>
+            {
+                self.push(Kind::Other, Role::None, outer.parent, range);
+            }
             Rule::Flag(flag) => self.mark(outer.parent, flag),
             Rule::Keyword(keyword) => self.apply_keyword(keyword, outer.parent),
             Rule::Bracket | Rule::Dot | Rule::Skip => {}

@@ -234,3 +234,31 @@ impl<'t> Draft<'t> {
         if !is_placed && as_opened.unwrap_or_else(as_usual) { " " } else { "" }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether `written` is a whole suggestion between the two parts of a line.
+    fn is_whole(before: &str, written: &str, after: &str) -> bool {
+        let source = [before, after].concat();
+        let mut draft = Draft::new(&source, before.len(), before.len(), true).unwrap();
+        tokens(written).for_each(|(token, _)| draft.progress.push(token));
+        (draft.written, draft.tokens_written) = (written.into(), FEWEST_TOKENS);
+        draft.line(1.0).is_some()
+    }
+
+    #[test]
+    fn half_of_a_construct_is_no_suggestion() {
+        for (before, half, rest, after) in [
+            ("on(", "()", " => go()", ")"),
+            ("on(", "async ({ a, b })", " => go()", ")"),
+            ("let a: ", "Map<string, number", ">[]", ""),
+            ("f(", "a ? b", " : c", ")"),
+            ("f({", "a: b, c", ": d", "})"),
+        ] {
+            assert!(!is_whole(before, half, after), "{half}");
+            assert!(is_whole(before, &[half, rest].concat(), after), "{half}{rest}");
+        }
+    }
+}

@@ -1,8 +1,8 @@
 //! The words that the rules know for a hole that is no plain name: keys, strings and the names of tags.
 
 use phog_semantic::{
-    Code, Member, MemberKind, Members, Rules, Type, argument_of, dom, is_specifier, parameters,
-    references, this_owner, used_members,
+    Code, Member, MemberKind, Members, Rules, Type, argument_of, dom, extension_at_run_time,
+    is_specifier, parameters, references, this_owner, used_members,
 };
 use phog_syntax::{Flags, Kind, Role, Symbol};
 
@@ -139,18 +139,27 @@ fn attributes<'q>(rules: &mut Rules<'q>, key: Code<'q>) -> Option<Vec<Member<'q>
     Some(ATTRIBUTES.split_whitespace().filter(is_property).map(word).collect())
 }
 
-/// Files get `.js` where its dot is typed, or the file's other relative imports have it.
+/// Files get their extensions where the dot is typed, or the file's other relative imports have theirs.
 fn paths<'q>(rules: &mut Rules<'q>, specifier: Code<'q>, typed: &str) -> Vec<String> {
     let strings = specifier
         .to(0)
         .and_descendants()
         .filter(|&node| node.kind() == Kind::String && node != specifier);
     let mut others = strings.filter(|&node| is_specifier(node)).map(|node| node.value().as_str());
-    let has_extension = [".", ".j", ".js"].iter().any(|start| typed.ends_with(start))
-        || others.any(|other| other.starts_with('.') && other.ends_with(".js"));
     let world = rules.world;
+    let is_in_extension = typed.rsplit_once('.').is_some_and(|(stem, rest)| {
+        !rest.contains('/') && stem.contains('/') && world.imported(world.current, stem).is_some()
+    });
+    let has_extension = is_in_extension
+        || others.any(|other| {
+            other.starts_with('.')
+                && [".js", ".mjs", ".cjs", ".jsx"].iter().any(|end| other.ends_with(end))
+        });
     let spell = |(path, is_folder): (String, bool)| match (is_folder, has_extension) {
-        (false, true) => path + ".js",
+        (false, true) => {
+            let module = world.imported(world.current, &path);
+            path + module.map_or(".js", |module| extension_at_run_time(module.path()))
+        }
         (true, false) if world.imported(world.current, &path).is_some() => path,
         (true, _) => path + "/",
         (false, false) => path,

@@ -144,7 +144,8 @@ impl Contract {
                 } else {
                     &mut self.allows_undefined
                 } = true;
-                return self.may_be_absent |= depth > 0;
+                self.may_be_absent |= depth > 0;
+                return;
             }
             Kind::Ternary => (value.children().skip(1).collect(), 0),
             Kind::Assign | Kind::Binary
@@ -158,7 +159,8 @@ impl Contract {
             {
                 self.allows_null |= has_null;
                 self.allows_undefined |= has_undefined;
-                return self.may_be_absent = true;
+                self.may_be_absent = true;
+                return;
             }
             Kind::Identifier => {
                 let Some(binding) = resolve(value, value.value(), Meaning::Value) else { return };

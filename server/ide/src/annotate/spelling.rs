@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use phog_semantic::{Code, Meaning, Primitive, Rules, Type, resolve};
+use phog_semantic::{Code, Meaning, Primitive, Rules, Type, extension_at_run_time, resolve};
 use phog_syntax::{Kind, Symbol};
 
 /// The types that need type arguments, of which nothing is known.
@@ -86,16 +86,10 @@ fn imported<'w>(
     Some(format!("import(\"{specifier}\"){member}"))
 }
 
-/// The path of the file that will be run, which resolves under every `moduleResolution`.
 fn specifier(from: &Path, to: &Path) -> Option<String> {
     let folder = from.parent().filter(|folder| folder.has_root())?;
     let shared = folder.ancestors().position(|ancestor| to.starts_with(ancestor))?;
-    let extension = match to.extension()?.to_str()? {
-        "ts" | "tsx" => "js",
-        "mts" => "mjs",
-        "cts" => "cjs",
-        other => other,
-    };
+    let extension = extension_at_run_time(to.to_str()?).strip_prefix('.')?;
     let down: PathBuf =
         to.strip_prefix(folder.ancestors().nth(shared)?).ok()?.with_extension(extension);
     let specifier = if shared == 0 { "./".into() } else { "../".repeat(shared) } + down.to_str()?;

@@ -222,7 +222,7 @@ fn casts_tuples_and_entries_give_their_members() {
     leads(&typed("(thing as Pot).$0"), &["brew"]);
     leads(&typed("function f(pair: [number, Pot]) { const [n, last] = pair; last.$0 }"), &["brew"]);
     leads(
-        &typed("function f(pots: Map<string, Pot>) { for (const [key, pot] of pots) pot.$0 }"),
+        &typed("function f(pots: Map<string, Pot>) { for (const [, pot] of pots) pot.$0 }"),
         &["brew"],
     );
 }
@@ -277,6 +277,7 @@ fn a_path_completes_to_files_that_exist() {
     assert_eq!(labels("import a from './$0';"), ["./lib/"]);
     assert_eq!(labels("require('./lib/$0');"), ["./lib/deep/", "./lib/kiln"]);
     assert_eq!(labels("import a from './lib/kiln.$0';"), ["./lib/kiln.js"]);
+    leads("//- kiln.mjs\n\n//- main.js\nimport './b.js'; import a from './k$0';", &["./kiln.mjs"]);
     leads("//- lib/index.js\n\n//- main.js\nimport a from './lib$0';", &["./lib"]);
     assert_eq!(labels("import './b.js'; import a from './lib/k$0';"), ["./lib/kiln.js"]);
 }
@@ -340,6 +341,8 @@ fn a_keyword_can_follow_an_operand() {
         "const A = () => <input i$0",
         "if (a) i$0",
         "let i$0",
+        "new i$0();",
+        "export i$0",
     ] {
         offers(source, &[], &["instanceof"]);
     }
@@ -391,4 +394,26 @@ fn an_object_type_of_jsdoc_gives_its_members() {
         "//- pot.js\n/**\n * @typedef {Object} Pot\n * @property {{hinge: 1}} [lid] on top\n */\n//- main.js\n/** @param {import('./pot').Pot} pot */ function f(pot) { pot.lid.$0 }",
         &["hinge"],
     );
+}
+
+#[test]
+fn jsdoc_types_are_read_however_they_are_laid_out() {
+    leads("/** @param {( 'a' | 'b' | Café )} m */ function f(m) {} f('$0')", &["a", "b"]);
+    leads(
+        "/**\n * @typedef {\n * | 'low'\n * | 'white'\n * } Heat\n */\n/** @param {Heat} m */ function f(m) {} f('$0')",
+        &["low", "white"],
+    );
+    leads(
+        "/** @param {{\n * readonly brew: 1\n * pour(): void\n * }} pot */ function f(pot) { pot.$0 }",
+        &["brew", "pour"],
+    );
+    leads(
+        "/** @satisfies {{ go: () => void }} */ const o = { go() {}, pot: { brew: 1 } }; o.pot.$0",
+        &["brew"],
+    );
+}
+
+#[test]
+fn a_glob_opens_no_comment() {
+    offers("const glob = 'src/*.js', factor = 2;\nuse(3\n  * fac$0);", &["factor"], &[]);
 }

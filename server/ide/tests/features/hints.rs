@@ -194,3 +194,11 @@ fn null_is_not_void_and_a_type_parameter_is_not_its_argument() {
         ": string",
     );
 }
+
+#[test]
+fn a_hole_in_a_pattern_skips_an_element() {
+    never_shows(
+        "//- a.ts\nfunction f(pair: [string, number]) { const [, n] = pair; return n; }",
+        "): string",
+    );
+}

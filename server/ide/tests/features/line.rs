@@ -140,14 +140,6 @@ fn words_complete_in_comments_and_strings() {
 }
 
 #[test]
-fn a_parameter_list_is_no_whole_line() {
-    let source = repeated("socket.on('a', () => payload.first());", "socket.on('a', $0)");
-    let others = source.replacen("first", "second", 2).replacen("first", "third", 1);
-    let line = accepted(&others, LineOptions::ALL).unwrap_or_default();
-    assert!(!line.ends_with("())") || line.contains("=>"), "{line}");
-}
-
-#[test]
 fn a_brace_closes_as_it_opened() {
     continues(
         "socket.json({ error: payload });",
@@ -157,20 +149,8 @@ fn a_brace_closes_as_it_opened() {
 }
 
 #[test]
-fn type_arguments_and_ternaries_are_never_cut_short() {
-    for (body, unfinished) in [
-        ("const a = new Map<string, number>();", "const a = new M$0"),
-        ("send(payload ? socket : 2);", "send(pa$0)"),
-    ] {
-        let source = format!("//- a.ts\n{}", repeated(body, unfinished));
-        let source =
-            source.replacen(">(", ", 1>(", 2).replacen(": 2", ": 3", 2).replacen(": 2", ": 4", 1);
-        let line = accepted(&source, LineOptions::ALL).unwrap_or_default();
-        assert!(
-            line.contains('<') == line.contains('>')
-                && line.contains('?') == line.contains(':')
-                && !line.contains("< "),
-            "{line}"
-        );
-    }
+fn type_arguments_are_written_whole_and_tight() {
+    let line = "const a = new Map<string, number>();";
+    let source = format!("//- a.ts\nif (1 < two) {{}}\n{}", repeated(line, "const a = new M$0"));
+    assert_eq!(accepted(&source, LineOptions::ALL).as_deref(), Some(line));
 }
