@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{
     adversary::{self, Modification},
     cascade::{Cascade, Plan, Settings},
+    evaluation::predict_all,
     examples::{self, Example, Labelled, Labels, Selection, Version},
     fitting::{Item, Learner},
 };
@@ -36,6 +37,8 @@ const NINE_LABELS: [&str; 9] = [
 const ATTACKED_PER_PACKAGE: usize = 600;
 /// Half of them are greedy, and half guided by the gradient.
 const ATTEMPTS: usize = 100;
+const NARROWING: f32 = 0.9;
+const NARROWING_STEPS: usize = 60;
 const HIDDEN: Revealed = Revealed { share: 0.0, seed: 0, except: None };
 
 #[derive(Serialize)]
@@ -93,13 +96,39 @@ pub fn study(
         ("full method, target 0.999", vec![full(0.999), full(0.999)], false),
         ("full method, target 1", vec![full(1.0), full(1.0)], false),
     ];
-    let row = |(method, plans, always_answers): (&'static str, Vec<Plan>, bool)| {
+    let (mut rows, mut last) = (Vec::new(), None);
+    for (method, plans, always_answers) in methods {
         let mut cascade =
             Cascade::new(settings, torch, &Checkpoints::NONE, &examples, &held_out, &NINE_LABELS);
         plans.iter().try_for_each(|plan| cascade.add_stage(plan).map(drop))?;
-        attack(method, &cascade.training.model, always_answers, test, torch, settings.seed)
+        let model = last.insert(cascade.training.model);
+        rows.push(attack(method, model, always_answers, test, torch, settings.seed)?);
+    }
+    if let Some(mut model) = last {
+        narrow(&mut model, &held_out);
+        rows.push(attack("full method, surest third", &model, false, test, torch, settings.seed)?);
+    }
+    Ok(rows)
+}
+
+/// Raises the thresholds as far as still answers a third of the held-out places, which is near the thesis's share.
+fn narrow(model: &mut TypeModel, held_out: &[Example]) {
+    let scale_doubt = |model: &mut TypeModel, factor: f32| {
+        for calibration in model.stages.iter_mut().flat_map(|stage| stage.calibrations.values_mut())
+        {
+            calibration.threshold = 1.0 - factor * (1.0 - calibration.threshold);
+        }
     };
-    methods.into_iter().map(row).collect()
+    for _ in 0..NARROWING_STEPS {
+        scale_doubt(model, NARROWING);
+        let versions = held_out.iter().map(|example| &example.versions[0]);
+        let predictions = predict_all(model, versions, Tier::Likely);
+        if 3 * predictions.iter().filter(|prediction| prediction.answer.is_some()).count()
+            < held_out.len()
+        {
+            return scale_doubt(model, NARROWING.recip());
+        }
+    }
 }
 
 fn truth_of(label: &str) -> &str {
