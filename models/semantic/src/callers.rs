@@ -84,7 +84,7 @@ impl<'w> Rules<'w> {
 
         let world = self.world;
         let with_heir = |mention: Code<'w>| {
-            let heir = heir_name(mention).filter(|_| is_constructor);
+            let heir = if is_constructor { heir_name(mention) } else { None };
             let of_heir =
                 heir.into_iter().flat_map(move |heir| world.mentions(heir.value(), heir.owner()));
             std::iter::once(mention).chain(of_heir)

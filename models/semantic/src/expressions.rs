@@ -300,14 +300,15 @@ impl<'w> Rules<'w> {
         } else if accesses(callee, symbol!("bind")) {
             return Some(self.type_of(callee.first_child()?));
         }
-        let gives_string = accessed_name(callee).is_some_and(|name| {
+        let method = accessed_name(callee);
+        let gives_string = |name: Code<'w>| {
             let is_separator = |first: Code| matches!(first.kind(), Kind::String | Kind::Template);
             GIVE_STRINGS.contains(&name.value().as_str())
                 && fitting_entries(name).next().is_some()
                 && (name.value() != symbol!("join") || first.is_none_or(is_separator))
-        });
+        };
         let callee = self.type_of(callee);
-        if !callee.is_known() && gives_string {
+        if !callee.is_known() && method.is_some_and(gives_string) {
             return Some(Type::STRING.join(Type::Unknown));
         } else if matches!(callee, Type::Builtin(..))
             && let Some(named) = self.named_result(call)

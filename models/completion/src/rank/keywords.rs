@@ -188,9 +188,9 @@ pub(super) fn describe(
             let as_start =
                 chance(if is_in_head { &as_expression } else { &as_statement }, &statement_kinds)
                     .unwrap_or(0.0);
+            let is_rare = RARE_STATEMENTS.contains(&candidate.text)
+                || RARE_TYPE_STATEMENTS.contains(&candidate.text);
             // The model has no node for a keyword that goes on with a statement; where one is offered it is plausible.
-            let is_rare =
-                [RARE_STATEMENTS, RARE_TYPE_STATEMENTS].concat().contains(&candidate.text);
             let is_continuation = statement_kinds.is_empty()
                 && !is_rare
                 && !EXPRESSIONS.iter().any(|(keyword, _)| *keyword == candidate.text);

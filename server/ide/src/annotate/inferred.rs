@@ -21,8 +21,7 @@ pub(super) fn is_inferred<'w>(rules: &mut Rules<'w>, place: Place<'w>, function:
             || !results(function).flatten().all(|value| is_evident(rules, value))
     } else {
         let says_nothing = |value: Code| {
-            matches!(value.kind(), Kind::Null | Kind::Undefined)
-                || value.kind() == Kind::Array && value.first_child().is_none()
+            is_absent(value) || value.kind() == Kind::Array && value.first_child().is_none()
         };
         place.declaration().child(Role::Value).is_some_and(|default| !says_nothing(default))
     };

@@ -6,7 +6,7 @@ use phog_semantic::{Code, doc_holders, parameters};
 use phog_syntax::{Flags, Kind, Role, is_word_char};
 use phog_types::place::PlaceKind;
 
-use super::{Insertion, Planned, insert, parenthesised};
+use super::{Insertion, Planned, has_default, insert, parenthesised};
 
 /// A block with one of these defines a type, and its other tags are that type's.
 const DEFINING_TAGS: [&str; 3] = ["typedef", "callback", "overload"];
@@ -105,10 +105,8 @@ pub(super) fn block(holder: Code, function: Code, plans: &[Planned], text: &str)
         // Once one parameter has a tag, TypeScript takes all that are not marked for required.
         let is_optional =
             fewest.is_some_and(|fewest| index >= fewest) && parameter.child(Role::Value).is_none();
-        let has_default =
-            parameter.child(Role::Value).is_some_and(|value| value.kind() != Kind::Undefined);
         let ty = plan.map(|plan| {
-            format!(" {{{}}}", plan.contract.spell(&plan.ty, is_optional || has_default))
+            format!(" {{{}}}", plan.contract.spell(&plan.ty, is_optional || has_default(parameter)))
         });
         let is_later = |tag: &&Tag| {
             tag.is_return()

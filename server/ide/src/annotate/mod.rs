@@ -270,6 +270,11 @@ fn function_of(place: Place<'_>) -> Code<'_> {
     place.node.and_ancestors().find(|node| node.kind().is_function()).unwrap_or(place.node)
 }
 
+/// Whether a default stands in for `undefined`.
+fn has_default(parameter: Code) -> bool {
+    parameter.child(Role::Value).is_some_and(|value| value.kind() != Kind::Undefined)
+}
+
 fn insert(offset: u32, text: impl Into<String>) -> Insertion {
     Insertion { offset, text: text.into() }
 }

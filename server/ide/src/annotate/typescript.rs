@@ -4,7 +4,7 @@ use phog_semantic::{Code, parameters};
 use phog_syntax::{Flags, Kind, Role};
 use phog_types::place::PlaceKind;
 
-use super::{Insertion, Planned, insert, parenthesised};
+use super::{Insertion, Planned, has_default, insert, parenthesised};
 
 pub(super) fn insertions(function: Code, plans: &[Planned]) -> Vec<Insertion> {
     let plan_of = |parameter| plans.iter().find(|plan| plan.place.declaration() == parameter);
@@ -16,9 +16,8 @@ pub(super) fn insertions(function: Code, plans: &[Planned]) -> Vec<Insertion> {
     let annotate = |Planned { place, ty, contract }: &Planned| {
         let parameter = place.declaration();
         if place.kind == PlaceKind::Return || parameter.child(Role::Value).is_some() {
-            let has_default =
-                parameter.child(Role::Value).is_some_and(|value| value.kind() != Kind::Undefined);
-            return insert(place.offset(), format!(": {}", contract.spell(ty, has_default)));
+            let spelled = contract.spell(ty, has_default(parameter));
+            return insert(place.offset(), format!(": {spelled}"));
         }
         // No required parameter may follow an optional one.
         let mut later = parameters(function).skip_while(|&other| other != parameter);
